@@ -1,0 +1,1 @@
+"""What people read: HTML, PDF, spreadsheet and FHIR. Import from the module that you need."""
