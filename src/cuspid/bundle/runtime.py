@@ -1,0 +1,140 @@
+"""Opening a bundle and running its graphs."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from cuspid.bundle.manifest import FORMAT_VERSION, Manifest, Role
+from cuspid.errors import CuspidError
+from cuspid.photos import Pixels, resize
+
+MANIFEST_FILE = "bundle.json"
+GRAPH_FILE = "model.onnx"
+ENCODER_FILE = "encoder.onnx"
+SHIPPED = Path(__file__).parent / "shipped"
+
+Arrays = dict[str, NDArray[Any]]
+
+onnxruntime.disable_telemetry_events()
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Graph:
+    """An ONNX file, loaded on first use. Each call uses one core: run photos side by side."""
+
+    def __init__(self, path: Path, sha256: str | None = None) -> None:
+        self.path = path
+        self._expected_sha256 = sha256
+        self._loading = threading.Lock()
+        self._session: onnxruntime.InferenceSession | None = None
+
+    @cached_property
+    def sha256(self) -> str:
+        return file_sha256(self.path)
+
+    def check(self) -> None:
+        if not self.path.is_file() or self._expected_sha256 not in (None, self.sha256):
+            raise CuspidError(f"{self.path} is missing or damaged. Copy or export it again.")
+
+    def session(self) -> onnxruntime.InferenceSession:
+        with self._loading:
+            if self._session is None:
+                self.check()
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads = 1
+                options.log_severity_level = 3
+                self._session = onnxruntime.InferenceSession(
+                    self.path.read_bytes(), options, providers=["CPUExecutionProvider"]
+                )
+            return self._session
+
+    def run(self, **inputs: NDArray[Any]) -> Arrays:
+        session = self.session()
+        names = [output.name for output in session.get_outputs()]
+        return dict(zip(names, session.run(names, inputs), strict=True))
+
+
+@cache
+def shipped_encoder() -> Graph:
+    """Frozen DINOv2-small: `pixels`, with sides in multiples of 14, to `tokens`.
+
+    The first token describes the whole photo; one for each patch follows, row by row.
+    """
+    return Graph(SHIPPED / ENCODER_FILE)
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+    graph: Graph
+
+    @classmethod
+    def open(cls, path: Path | str) -> Self:
+        """Open a bundle's folder, or the run that holds it."""
+        path = Path(path)
+        folder = path / "bundle" if (path / "bundle").is_dir() else path
+        manifest = _read_manifest(folder)
+        graph = Graph(folder / GRAPH_FILE, manifest.sha256)
+        graph.check()
+        return cls(folder, manifest, graph)
+
+    @staticmethod
+    @cache
+    def shipped(role: Role) -> "Bundle":
+        return Bundle.open(SHIPPED / role)
+
+    @cached_property
+    def encoder(self) -> Graph | None:
+        """A head's encoder: the shipped one if it is the same, so that it runs once a photo."""
+        wanted = self.manifest.encoder_sha256
+        if wanted is None:
+            return None
+        if wanted == shipped_encoder().sha256:
+            return shipped_encoder()
+        return Graph(self.folder / ENCODER_FILE, wanted)
+
+    def prepare(self, pictures: Sequence[Pixels]) -> Pixels:
+        """Photos or crops of any size as one batch of the model's size."""
+        return np.stack([resize(picture, self.manifest.preprocessing.size) for picture in pictures])
+
+    def run(self, **inputs: NDArray[Any]) -> Arrays:
+        return self.graph.run(**inputs)
+
+    def look(self, pictures: Sequence[Pixels]) -> Arrays:
+        """Prepare pictures and run the model on them, through its encoder if it has one."""
+        pixels = self.prepare(pictures)
+        if self.encoder is None:
+            return self.run(pixels=pixels)
+        # One at a time: INT8 scales are set by each call, and no photo may sway another's answer.
+        tokens = [self.encoder.run(pixels=one[None])["tokens"] for one in pixels]
+        return self.run(tokens=np.concatenate(tokens))
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        raise CuspidError(
+            f"{folder} holds no model. Give the folder of a finished `cuspid train` run, "
+            f"or a folder with a {MANIFEST_FILE}."
+        )
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise CuspidError(f"{folder} was made by a newer Cuspid. Upgrade Cuspid to use it.")
+        return Manifest.model_validate(fields)
+    except (ValueError, KeyError, TypeError) as error:
+        raise CuspidError(f"{path} is damaged. Copy or export the model again.") from error

@@ -1,0 +1,34 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuspid.dental.terms import Occlusal
+
+ModelOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--model",
+        metavar="RUN",
+        help="A run or bundle that replaces the shipped model of its role. Repeatable.",
+    ),
+]
+OcclusalOption = Annotated[
+    Occlusal | None,
+    typer.Option(
+        help="How photos of the biting surfaces were taken: mirror (still reversed) or direct. "
+        "Without it, their teeth get no number."
+    ),
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--map", metavar="OLD=NEW", help="Rename or merge a class; OLD= drops it. Repeatable."
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe. Repeatable."),
+]

@@ -1,0 +1,1 @@
+"""Tooth notation, grades, conditions and views: pure facts, with no I/O."""

@@ -1,0 +1,68 @@
+"""Which files are photos."""
+
+import os
+import re
+from pathlib import Path
+
+from cuspid.errors import CuspidError
+
+_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".png"}
+_SUFFIXES |= {".webp", ".tif", ".tiff", ".bmp"}
+# Listed so that each gets an answer, although the loader cannot read them.
+_UNSUPPORTED_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".gif", ".jxl"}
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0"
+    rb"|....ftyp(hei[cxms]|hev[cx]|mif1|msf1|avif)",
+    re.DOTALL,
+)
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder is hidden, or was left by an operating system."""
+    return name.startswith(".") or name.casefold() in _LITTER
+
+
+def is_photo(path: Path) -> bool:
+    """Whether a file is a photo by its name or by its content. It may still be unreadable."""
+    if is_litter(path.name) or path.is_dir():
+        return False
+    if path.suffix.lower() in _SUFFIXES | _UNSUPPORTED_SUFFIXES:
+        return True
+    if not path.is_file():
+        return False
+    try:
+        with path.open("rb") as file:
+            return bool(_SIGNATURE.match(file.read(16)))
+    except OSError:
+        return True  # it may be one: the loader will say why it cannot be read
+
+
+def natural_order(path: Path) -> list[str | int]:
+    """A sort key that puts IMG_2 before IMG_10."""
+    parts = re.split(r"([0-9]+)", path.as_posix().casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def find_photos(path: Path) -> list[Path]:
+    """The photos at any depth of a folder, in natural order. A file stands for itself."""
+    if not path.exists():
+        raise CuspidError(f"{path} does not exist. Check the spelling of the path.")
+    if not path.is_dir():
+        return [path]
+
+    def refuse(error: OSError) -> None:
+        raise CuspidError(f"Cannot list {error.filename}: {error.strerror}.")
+
+    photos: list[Path] = []
+    for folder, subfolders, names in os.walk(path, onerror=refuse, followlinks=True):
+        here = Path(folder)
+        # A link back to a folder on the way here is a loop.
+        above = {step.resolve() for step in (here, *here.parents)}
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not is_litter(name) and (here / name).resolve() not in above
+        ]
+        photos += filter(is_photo, (here / name for name in names))
+    return sorted(sorted(photos), key=natural_order)

@@ -1,0 +1,1 @@
+"""Photos to findings to a patient record."""

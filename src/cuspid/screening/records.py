@@ -1,0 +1,52 @@
+"""What Cuspid says of one photo: a line of `predict --json`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from cuspid.dental.terms import View
+
+Status = Literal["ok", "retake", "not_a_mouth", "unreadable"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class ToothRecord(Record):
+    box: tuple[int, int, int, int]
+    """x0, y0, x1, y1, in pixels of the upright, full-size photo."""
+    score: float
+    fdi: int | None = None
+    grade: int | None
+    """None when the grader is unsure."""
+    grade_probabilities: tuple[float, float, float, float]
+
+    @property
+    def caries_probability(self) -> float:
+        return 1 - self.grade_probabilities[0]
+
+
+class PhotoRecord(Record):
+    path: str
+    status: Status
+    reason: str | None = None
+    width: int | None = None
+    height: int | None = None
+    view: View | None = None
+    conditions: dict[str, float] = {}
+    findings: list[str] = []
+    evidence: dict[str, tuple[int, int, int, int]] = {}
+    """For each finding, the box of the region that counted most."""
+    teeth: list[ToothRecord] = []
+
+
+class ClassifiedPhoto(Record):
+    """The answer of a plain classifier."""
+
+    path: str
+    status: Status
+    reason: str | None = None
+    label: str | None = None
+    """None when the photo is unreadable, or like none of the classes."""
+    probabilities: dict[str, float] = {}
