@@ -3,93 +3,161 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
-
-from cuspid.screening.records import PhotoRecord
+from cuspid.screening.records import PhotoRecord, Record
 
 FORMAT_VERSION = 1
 
-ToothState = Literal["sound", "decayed", "uncertain", "not_seen"]
+ModelState = Literal["sound", "decayed", "uncertain", "not_seen"]
+ClinicalState = Literal["sound", "decayed", "filled", "missing", "absent"]
+"""`missing` is through caries, `absent` for any other cause. Only a clinician can say which."""
+ToothState = Literal[ModelState, ClinicalState]
 Surface = Literal["occlusal", "buccal", "lingual"]
-Doubt = Literal["possible_decay", "views_disagree", "biting_surface_not_seen", "poor_photo"]
-Advice = Literal["soon", "routine", "retake", "no_finding"]  # the most urgent first
+"""Buccal includes labial, and lingual includes palatal."""
+Doubt = Literal[
+    "possible_decay",
+    "views_disagree",
+    "biting_surface_not_seen",
+    "outer_surface_not_seen",
+    "poor_photo",
+]
+Dentition = Literal["permanent", "primary", "mixed"]
+Advice = Literal["soon", "routine", "retake", "no_finding"]
+"""The most urgent first."""
 Cause = Literal["deep_decay", "decay", "condition", "no_usable_photo", "incomplete"]
 
 
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Patient(Frozen):
-    """Who was screened. `id` is the folder's path within the cohort; the rest is the roster's."""
-
+class Patient(Record):
     id: str
+    """The path of their folder within the cohort. The other fields come from the roster."""
     name: str | None = None
     age: float | None = None
-    groups: dict[str, str] = {}  # such as school and class
+    groups: dict[str, str] = {}
+    """Such as school and class."""
 
 
-class Sighting(Frozen):
+class Sighting(Record):
     """One tooth in one photo: `record.photos[photo].teeth[tooth]`."""
 
     photo: int
     tooth: int
 
 
-class ChartEntry(Frozen):
+class Verdict(Record):
+    """A clinician's word on one tooth."""
+
+    state: ClinicalState
+    grade: int | None = None
+
+
+class Review(Record):
+    """What a clinician has said, which overrules the models."""
+
+    teeth: dict[int, Verdict] = {}
+    conditions: dict[str, bool] = {}
+    dismissed: list[Sighting] = []
+    """Suspect teeth without a number that are not decayed."""
+    signed_by: str | None = None
+    signed_at: str | None = None
+    note: str | None = None
+
+
+class ChartEntry(Record):
     """One tooth, over all the photos that show it."""
 
     state: ToothState = "not_seen"
-    grade: int | None = None  # 0 when sound, 1 to 3 when decayed, otherwise None
+    grade: int | None = None
+    """0 when sound, 1 to 3 when decayed."""
     decay_probability: float | None = None
-    doubt: Doubt | None = None  # why the state is uncertain
-    surfaces: list[Surface] = []  # seen in a trusted photo; buccal includes labial
-    sightings: list[Sighting] = []  # the most telling first
+    doubt: Doubt | None = None
+    """Why the state is uncertain."""
+    surfaces: list[Surface] = []
+    """Those seen well."""
+    sightings: list[Sighting] = []
+    """The most telling first."""
+    confirmed: bool = False
+    """The state and grade are a clinician's, and the next two fields hold the model's."""
+    model_state: ToothState | None = None
+    model_grade: int | None = None
 
 
 class Suspect(Sighting):
-    """A tooth that looks decayed and has no number. It may also be on the chart, from elsewhere."""
+    """A tooth that looks decayed and has no number. Another photo may have put it on the chart."""
 
     state: Literal["decayed", "uncertain"]
     grade: int | None
     decay_probability: float
 
 
-class ConditionEntry(Frozen):
+class ConditionEntry(Record):
     """One oral condition, over all the trusted photos."""
 
     state: Literal["found", "uncertain", "not_found"]
     probability: float
-    photos: list[int] = []  # those in which it was flagged, the strongest first
+    photos: list[int] = []
+    """Those in which it was flagged, the strongest first."""
+    confirmed: bool = False
 
 
-class Reason(Frozen):
-    """One ground for the advice, with a plain English sentence for the dentist."""
+class Reason(Record):
+    """One ground for the advice."""
 
     cause: Cause
     text: str
-    teeth: list[int] = []  # FDI numbers
-    unnumbered: int = 0  # the most suspect teeth without a number in any one photo
+    """A short phrase for the dentist. It names no tooth, so it holds in any notation."""
+    teeth: list[int] = []
+    unnumbered: int = 0
+    """The most suspect teeth without a number in any one photo."""
     condition: str | None = None
+    views: list[str] = []
+    """Those still to be photographed."""
 
 
-class Referral(Frozen):
+class Referral(Record):
     advice: Advice
-    reasons: list[Reason] = []  # the most urgent first
+    reasons: list[Reason] = []
+    """The most urgent first."""
 
 
-class PatientRecord(Frozen):
+class SourcePhoto(Record):
+    sha256: str | None
+    """None when the file could not be opened."""
+    likeness: str | None = None
+    """A hash of the picture that survives resizing and recompression."""
+    shared: bool = False
+    """The same file was filed under another patient."""
+
+
+class Source(Record):
+    """Where `screen` found the photos, and what a rerun compares."""
+
+    folder: str
+    """Absolute. The `path` of each photo is relative to it."""
+    fingerprint: str
+    """Of the photos, models and settings."""
+    photos: list[SourcePhoto]
+
+
+class PatientRecord(Record):
     format_version: int = FORMAT_VERSION
     cuspid_version: str
     screened_at: datetime
-    synthetic: bool = False  # drawn photos, not a person
+    synthetic: bool = False
+    """The photos are drawings, not of a person."""
     patient: Patient
-    models: dict[str, str]  # role to name and version
-    top_grade: int = 2  # 2 is worded "2 or worse": the grader has not learned grade 3
-    dentition: Literal["permanent", "primary", "mixed"] | None  # None when nothing is numbered
+    models: dict[str, str]
+    """Role to name and version."""
+    top_grade: int = 2
+    """2 is worded "2 or worse": the grader has not learned grade 3."""
+    dentition: Dentition | None
+    """None when no tooth has a number."""
     referral: Referral
-    chart: dict[int, ChartEntry]  # by FDI number: every place of the dentition, seen or not
+    chart: dict[int, ChartEntry]
+    """By FDI number: every place of the dentition, seen or not."""
     unnumbered: list[Suspect] = []
-    conditions: dict[str, ConditionEntry] = {}  # empty when no photo is trusted
-    warnings: list[str] = []  # for the dentist, such as a photo filed under two patients
+    conditions: dict[str, ConditionEntry] = {}
+    """Empty when no photo is trusted."""
+    warnings: list[str] = []
+    """For the dentist, such as a photo filed under two patients."""
+    review: Review | None = None
     photos: list[PhotoRecord]
+    source: Source | None = None
