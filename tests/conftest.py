@@ -10,3 +10,10 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("no real photos in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUSPID_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

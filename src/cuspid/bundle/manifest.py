@@ -19,6 +19,11 @@ class Preprocessing(_Section):
     margin: float = 0.0
     """For crops: the share of the tooth's box that is added on each side."""
 
+    @property
+    def detail(self) -> int:
+        """The longer side at which a whole photo is decoded for this model."""
+        return 2 * max(self.size)
+
 
 class Figure(_Section):
     """A measured value, with its 95% interval."""

@@ -87,10 +87,14 @@ class Bundle:
         """Open a bundle's folder, or the run that holds it."""
         path = Path(path)
         folder = path / "bundle" if (path / "bundle").is_dir() else path
-        manifest = _read_manifest(folder)
-        graph = Graph(folder / GRAPH_FILE, manifest.sha256)
-        graph.check()
-        return cls(folder, manifest, graph)
+        bundle = cls.draft(folder, _read_manifest(folder))
+        bundle.graph.check()
+        return bundle
+
+    @classmethod
+    def draft(cls, folder: Path, manifest: Manifest) -> Self:
+        """A bundle whose files may not all be written yet."""
+        return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256))
 
     @staticmethod
     @cache
@@ -107,21 +111,25 @@ class Bundle:
             return shipped_encoder()
         return Graph(self.folder / ENCODER_FILE, wanted)
 
-    def prepare(self, pictures: Sequence[Pixels]) -> Pixels:
-        """Photos or crops of any size as one batch of the model's size."""
-        return np.stack([resize(picture, self.manifest.preprocessing.size) for picture in pictures])
-
     def run(self, **inputs: NDArray[Any]) -> Arrays:
         return self.graph.run(**inputs)
 
-    def look(self, pictures: Sequence[Pixels]) -> Arrays:
-        """Prepare pictures and run the model on them, through its encoder if it has one."""
-        pixels = self.prepare(pictures)
+    def inputs(self, pictures: Sequence[Pixels]) -> Arrays:
+        """Photos or crops of any size as the graph's `pixels`, or for a head its `tokens`."""
+        size = self.manifest.preprocessing.size
         if self.encoder is None:
-            return self.run(pixels=pixels)
-        # One at a time: INT8 scales are set by each call, and no photo may sway another's answer.
-        tokens = [self.encoder.run(pixels=one[None])["tokens"] for one in pixels]
-        return self.run(tokens=np.concatenate(tokens))
+            return {"pixels": np.stack([resize(picture, size) for picture in pictures])}
+        return {"tokens": np.stack([encode(self.encoder, picture, size) for picture in pictures])}
+
+    def look(self, pictures: Sequence[Pixels]) -> Arrays:
+        """Run the model on photos or crops."""
+        return self.run(**self.inputs(pictures))
+
+
+def encode(encoder: Graph, picture: Pixels, size: tuple[int, int]) -> NDArray[np.float32]:
+    """The tokens of one picture. Never batched: each call sets its own INT8 scales."""
+    tokens: NDArray[np.float32] = encoder.run(pixels=resize(picture, size)[None])["tokens"][0]
+    return tokens
 
 
 def _read_manifest(folder: Path) -> Manifest:

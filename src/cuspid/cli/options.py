@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cuspid.dental.terms import Occlusal
+from cuspid.errors import CuspidError
 
 ModelOption = Annotated[
     list[Path] | None,
@@ -32,3 +34,17 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe. Repeatable."),
 ]
+
+
+def parse_settings(pairs: list[str] | None) -> dict[str, object]:
+    """`KEY=VALUE` texts. A value is JSON where it can be, and else plain text."""
+    settings: dict[str, object] = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise CuspidError(f"--set {pair!r} is not KEY=VALUE.")
+        try:
+            settings[key] = json.loads(value)
+        except ValueError:
+            settings[key] = value
+    return settings

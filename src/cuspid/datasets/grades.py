@@ -6,10 +6,11 @@ unknown. A tooth that states neither takes its grade from the lesions drawn on i
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cuspid.datasets.dataset import Dataset, Sample, Shape
 from cuspid.dental.notation import parse_tooth
@@ -28,6 +29,8 @@ class LabelledTooth:
     box: Box
     fdi: int | None
     grade: int | None
+    outline: NDArray[np.float64] = field(compare=False, repr=False)
+    """Its polygon, or the corners of its box."""
 
 
 def tooth_label(fdi: int | None, grade: int | None) -> str:
@@ -53,7 +56,7 @@ def labelled_teeth(sample: Sample) -> list[LabelledTooth]:
             within = (g for g, at in lesions if cv2.pointPolygonTest(outline, at, False) >= 0)
             grade = max(within, default=0)
         fdi = parse_tooth((label["fdi"] or "").replace(".", ""))
-        teeth.append(LabelledTooth(shape.box, fdi, grade))
+        teeth.append(LabelledTooth(shape.box, fdi, grade, np.array(_outline(shape), float)))
     return teeth
 
 

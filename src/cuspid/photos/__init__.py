@@ -1,6 +1,6 @@
 """Finding and decoding photos: the one loader and preprocessing, for training and screening."""
 
-from cuspid.photos.find import find_photos, is_litter, is_photo, natural_order
+from cuspid.photos.find import find_photos, is_litter, is_photo, natural_order, walk
 from cuspid.photos.load import Photo, UnreadablePhoto, load_photo
 from cuspid.photos.prepare import Box, Pixels, crop, resize
 
@@ -16,4 +16,5 @@ __all__ = [
     "load_photo",
     "natural_order",
     "resize",
+    "walk",
 ]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cuspid.errors import CuspidError
@@ -44,6 +45,21 @@ def natural_order(path: Path) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
+def walk(
+    top: Path, on_error: Callable[[OSError], None]
+) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """`os.walk` without litter, following links unless they loop. Subfolders may be pruned."""
+    for name, subfolders, files in os.walk(top, onerror=on_error, followlinks=True):
+        folder = Path(name)
+        above = {step.resolve() for step in (folder, *folder.parents)}
+        subfolders[:] = [
+            name
+            for name in subfolders
+            if not is_litter(name) and (folder / name).resolve() not in above
+        ]
+        yield folder, subfolders, [name for name in files if not is_litter(name)]
+
+
 def find_photos(path: Path) -> list[Path]:
     """The photos at any depth of a folder, in natural order. A file stands for itself."""
     if not path.exists():
@@ -54,15 +70,5 @@ def find_photos(path: Path) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise CuspidError(f"Cannot list {error.filename}: {error.strerror}.")
 
-    photos: list[Path] = []
-    for folder, subfolders, names in os.walk(path, onerror=refuse, followlinks=True):
-        here = Path(folder)
-        # A link back to a folder on the way here is a loop.
-        above = {step.resolve() for step in (here, *here.parents)}
-        subfolders[:] = [
-            name
-            for name in subfolders
-            if not is_litter(name) and (here / name).resolve() not in above
-        ]
-        photos += filter(is_photo, (here / name for name in names))
-    return sorted(sorted(photos), key=natural_order)
+    files = (folder / name for folder, _, names in walk(path, refuse) for name in names)
+    return sorted(sorted(filter(is_photo, files)), key=natural_order)

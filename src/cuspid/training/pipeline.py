@@ -1,0 +1,101 @@
+"""From a split data set to a finished run: train, calibrate, export, check and measure."""
+
+import logging
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import JsonValue
+from torch import nn
+
+from cuspid.bundle import Bundle, Manifest, shipped_encoder
+from cuspid.bundle.runtime import ENCODER_FILE, GRAPH_FILE, MANIFEST_FILE, file_sha256
+from cuspid.datasets import Dataset
+from cuspid.datasets.groups import photo_numbers
+from cuspid.errors import CuspidError
+from cuspid.files import write_atomically
+from cuspid.training import export
+from cuspid.training.card import model_card
+from cuspid.training.loop import create_accelerator, fit
+from cuspid.training.recipe import Recipe
+from cuspid.training.registry import create_task
+from cuspid.training.run import Metrics, Run
+from cuspid.training.task import Task
+
+log = logging.getLogger(__name__)
+
+_PARITY_PHOTOS = 8
+
+
+def train_run(recipe: Recipe, dataset: Dataset, out: Path) -> Run:
+    """Train on a data set that is split already. Resumes, and leaves a finished run as it is."""
+    if not dataset.part("valid"):
+        raise CuspidError("Training needs photos to validate on. Add photos, or raise their share.")
+    run, task = Run(out), create_task(recipe, dataset)
+    accelerator = create_accelerator()
+    with accelerator.main_process_first():
+        if accelerator.is_main_process:
+            run.begin(recipe, dataset)
+    if run.finished:
+        log.info("%s is finished already.", out)
+        return run
+
+    torch.manual_seed(recipe.seed)
+    network = task.network()
+    if start := recipe.start_from:
+        earlier = Bundle.shipped(task.role) if start == "shipped" else Bundle.open(start)
+        export.load_weights(network, earlier.graph.path)
+    history = fit(task, network, accelerator, run.checkpoint)
+    if accelerator.is_main_process:
+        draft = out / ".bundle"
+        run.record(history, write_bundle(task, network, draft))
+        draft.rename(out / "bundle")
+        run.checkpoint.unlink()
+    return run
+
+
+def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
+    recipe, dataset = task.recipe, task.dataset
+    export.round_to_half(network)
+    manifest = Manifest(
+        name=recipe.name,
+        role=task.role,
+        labels=task.labels,
+        preprocessing=task.preprocessing,
+        thresholds=task.calibrate(network.eval()),
+        encoder_sha256=shipped_encoder().sha256 if task.uses_encoder else None,
+        recipe=recipe.model_dump(mode="json", exclude={"weights", "start_from"}),
+        data=_describe(dataset),
+        leaky=recipe.split == "random",
+    )
+    network.cpu()
+    folder.mkdir(exist_ok=True)
+    if task.uses_encoder:
+        shutil.copyfile(shipped_encoder().path, folder / ENCODER_FILE)
+
+    photos = (dataset.part("valid") + dataset.part("train"))[:_PARITY_PHOTOS]
+    inputs = task.inputs(Bundle.draft(folder, manifest), photos)
+    # Traced on one example and checked on several, so that a fixed batch size would show.
+    traced = export.to_onnx(network, {n: a[:1] for n, a in inputs.items()}, task.dynamic_axes)
+    write_atomically(folder / GRAPH_FILE, export.stored_in_half(traced).SerializeToString())
+    manifest = manifest.model_copy(update={"sha256": file_sha256(folder / GRAPH_FILE)})
+    bundle = Bundle.draft(folder, manifest)
+    gap = export.check_parity(network, bundle, inputs)
+
+    quality = task.measure(bundle) if dataset.part("test") else {}
+    manifest = manifest.model_copy(update={"quality": quality})
+    write_atomically(folder / "CARD.md", model_card(manifest))
+    write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1) + "\n")
+    return Metrics(leaky=manifest.leaky, parity_gap=gap, test=quality)
+
+
+def _describe(dataset: Dataset) -> dict[str, JsonValue]:
+    photos = zip(photo_numbers(dataset.samples), dataset.samples, strict=True)
+    parts = Counter(part for _, part in {(photo, sample.split) for photo, sample in photos})
+    return {
+        "classes": list(dataset.classes),
+        "files": len(dataset.samples),
+        "photos": {part: parts[part] for part in ("train", "valid", "test")},
+    }
