@@ -21,6 +21,8 @@ class ToothRecord(Record):
     grade: int | None
     """None when the grader is unsure."""
     grade_probabilities: tuple[float, float, float, float]
+    resembles: dict[int, float] = {}
+    """Evidence for numbering, never a result: what the tooth looks like, were there no mirror."""
 
     @property
     def caries_probability(self) -> float:
@@ -34,6 +36,14 @@ class PhotoRecord(Record):
     width: int | None = None
     height: int | None = None
     view: View | None = None
+    mirrored: bool | None = False
+    """Whether left and right are reversed. None when that is unknown: no tooth has a number."""
+    turn: int = 0
+    """Quarter turns anticlockwise that put the mouth upright. Boxes are not turned."""
+    mouth: tuple[int, int, int, int] | None = None
+    """The part that was screened, when the photo was cropped to the mouth."""
+    notes: list[str] = []
+    """What the user should know, such as why the teeth have no numbers."""
     conditions: dict[str, float] = {}
     findings: list[str] = []
     evidence: dict[str, tuple[int, int, int, int]] = {}
