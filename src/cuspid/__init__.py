@@ -7,12 +7,14 @@ from cuspid.errors import CuspidError
 
 if TYPE_CHECKING:
     from cuspid.api.predict import predict
+    from cuspid.api.screen import screen
     from cuspid.api.train import train
 
 __version__ = "0.1.0"
 __all__ = [
     "CuspidError",
     "predict",
+    "screen",
     "train",
 ]
 

@@ -42,6 +42,14 @@ class Sighting(Record):
     tooth: int
 
 
+class Suspect(Sighting):
+    """A tooth that looks decayed and has no number. Another photo may have put it on the chart."""
+
+    state: Literal["decayed", "uncertain"]
+    grade: int | None
+    decay_probability: float
+
+
 class Verdict(Record):
     """A clinician's word on one tooth."""
 
@@ -56,6 +64,8 @@ class Review(Record):
     conditions: dict[str, bool] = {}
     dismissed: list[Sighting] = []
     """Suspect teeth without a number that are not decayed."""
+    suspects: list[Suspect] = []
+    """Teeth without a number that are, whatever the model said."""
     signed_by: str | None = None
     signed_at: str | None = None
     note: str | None = None
@@ -78,14 +88,6 @@ class ChartEntry(Record):
     """The state and grade are a clinician's, and the next two fields hold the model's."""
     model_state: ToothState | None = None
     model_grade: int | None = None
-
-
-class Suspect(Sighting):
-    """A tooth that looks decayed and has no number. Another photo may have put it on the chart."""
-
-    state: Literal["decayed", "uncertain"]
-    grade: int | None
-    decay_probability: float
 
 
 class ConditionEntry(Record):
