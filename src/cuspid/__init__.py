@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cuspid.errors import CuspidError
 
 if TYPE_CHECKING:
+    from cuspid.api.crop import crop
     from cuspid.api.predict import predict
     from cuspid.api.screen import screen
     from cuspid.api.train import train
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "CuspidError",
+    "crop",
     "predict",
     "screen",
     "train",

@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
 
 from cuspid.api.cohort.job import Job, Outcome, Settings, attempt
 from cuspid.api.cohort.outcome import Screening, sum_up
@@ -13,15 +12,12 @@ from cuspid.api.cohort.plan import is_finished, plan
 from cuspid.api.predict import Paths, as_paths
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
-from cuspid.errors import CuspidError, unknown_name
+from cuspid.errors import CuspidError, check_choice
 from cuspid.progress import track
 from cuspid.screening.batch import WORKERS, side_by_side
 from cuspid.screening.discovery import Cohort, Problem, discover
 from cuspid.screening.models import Models
 from cuspid.screening.results import folder_names, publish
-
-if TYPE_CHECKING:
-    from cuspid.datasets.roster import RosterEntry
 
 
 def screen(
@@ -40,15 +36,17 @@ def screen(
     Patients whom an earlier run finished are skipped, unless their photos, the models or the
     settings have changed. A patient who fails does not raise: see the result's `failed`.
     """
-    if occlusal not in (None, *get_args(Occlusal)):
-        raise unknown_name("way of taking occlusal photos", str(occlusal), get_args(Occlusal))
-    if notation not in get_args(Notation):
-        raise unknown_name("notation", notation, get_args(Notation))
+    check_choice("way of taking occlusal photos", occlusal, Occlusal)
+    check_choice("notation", notation, Notation)
     out, runs = Path(out), as_paths(model)
     cohort = discover(Path(folder), ignore=(out, *as_paths(roster), *runs))
     folders = folder_names([patient.id for patient in cohort.patients])
     _keep_apart(out, folders, cohort)
-    entries = _match_roster(Path(roster), cohort) if roster else {}
+    entries = {}
+    if roster is not None:
+        from cuspid.datasets.roster import match_roster
+
+        entries = match_roster(Path(roster), cohort)
     models = Models.load(runs)
     _check_writable(out)
     screening = Screening(out, problems=cohort.problems)
@@ -84,20 +82,6 @@ def _check_writable(out: Path) -> None:
         raise CuspidError(
             f"Cannot write to {out} ({error.strerror}). Give --out a folder that you may write to."
         ) from None
-
-
-def _match_roster(path: Path, cohort: Cohort) -> dict[str, "RosterEntry"]:
-    from cuspid.datasets.roster import match_roster, read_roster
-
-    roster = read_roster(path)
-    entries, problems = match_roster(roster, cohort.patients)
-    if not entries:
-        raise CuspidError(
-            f"No row of {path.name} fits a patient. Its id column must hold the names of the "
-            f"folders, such as {cohort.patients[0].path.resolve().name!r}. {problems[0].text}"
-        )
-    cohort.problems += problems
-    return entries
 
 
 def _run(

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import cuspid
+from cuspid.cli.crop import crop
 from cuspid.cli.predict import predict
 from cuspid.cli.screen import screen
 from cuspid.cli.train import train
@@ -15,6 +16,7 @@ from cuspid.cli.train import train
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command(rich_help_panel="Screening")(screen)
 app.command(rich_help_panel="Screening")(predict)
+app.command(rich_help_panel="Research")(crop)
 app.command(rich_help_panel="Research")(train)
 
 

@@ -12,6 +12,7 @@ from cuspid.dental.notation import Notation
 
 if TYPE_CHECKING:
     from cuspid.api.cohort.outcome import Screening
+    from cuspid.screening.discovery import Problem
 
 log = logging.getLogger(__name__)
 
@@ -55,19 +56,19 @@ def screen(
     except KeyboardInterrupt:
         log.warning("Stopped. Finished patients are saved: run the command again to go on.")
         raise
-    _show_problems(screening)
+    show_problems(screening.problems, "on the workbook's Problems sheet")
     _show_results(screening)
     if screening.failed:
         raise typer.Exit(1)
 
 
-def _show_problems(screening: "Screening") -> None:
-    problems = sorted(screening.problems, key=lambda problem: not problem.failed)
+def show_problems(problems: list["Problem"], where_the_rest: str) -> None:
+    problems = sorted(problems, key=lambda problem: not problem.failed)
     for problem in problems[:MOST_LINES]:
         level = "Failed" if problem.failed else "Check"
         log.warning("%s: %s: %s", level, _one_line(problem.subject), _one_line(problem.text))
     if len(problems) > MOST_LINES:
-        log.warning("%d more are on the workbook's Problems sheet.", len(problems) - MOST_LINES)
+        log.warning("%d more are %s.", len(problems) - MOST_LINES, where_the_rest)
 
 
 def _show_results(screening: "Screening") -> None:

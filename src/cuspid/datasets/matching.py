@@ -9,7 +9,8 @@ from pathlib import Path
 
 from cuspid.datasets.names import patient_key
 from cuspid.datasets.tables import name_key
-from cuspid.screening.discovery import PatientFolder, Problem, some_of
+from cuspid.errors import CuspidError
+from cuspid.screening.discovery import Cohort, Problem, some_of
 
 _LEVELS = 4
 
@@ -25,10 +26,8 @@ class Claim:
     """The school and class, which tell apart folders of one name."""
 
 
-def match_folders(
-    claims: Sequence[Claim], folders: Sequence[PatientFolder]
-) -> tuple[dict[str, int], list[Problem]]:
-    """Each patient's claim, by its index, and a problem for every claim that is left over.
+def match_folders(claims: Sequence[Claim], cohort: Cohort, sheet: str) -> dict[str, int]:
+    """Each patient's claim, by its index. Rows and folders left over join the cohort's problems.
 
     An id is a folder's name, or the end of its path. Where none fits exactly, letter case and
     leading zeros, which spreadsheets drop, are ignored. A row never fits a folder that lies
@@ -36,7 +35,7 @@ def match_folders(
     """
     known_groups = {_group_key(group) for claim in claims for group in claim.groups}
     exact, loose, filed_under = defaultdict(list), defaultdict(list), {}
-    for folder in folders:
+    for folder in cohort.patients:
         parts = Path(os.path.abspath(folder.path)).parts[-_LEVELS:]  # noqa: PTH100 (keeps links)
         filed_under[folder.id] = known_groups.intersection(map(_group_key, parts[:-1]))
         for ending in {folder.id, *("/".join(parts[start:]) for start in range(len(parts)))}:
@@ -59,11 +58,22 @@ def match_folders(
             text = f"No folder of photos fits {claim.place}."
             problems.append(Problem(claim.id or "(no id)", text))
 
-    for patient, indices in claimed.items():
-        if len(indices) > 1:
+    matches = {}
+    for patient in (folder.id for folder in cohort.patients):
+        if len(indices := claimed[patient]) == 1:
+            matches[patient] = indices[0]
+        elif indices:
             places = some_of([claims[index].place for index in indices])
             problems.append(Problem(patient, f"Several rows fit, so none is used: {places}."))
-    return {patient: found[0] for patient, found in claimed.items() if len(found) == 1}, problems
+        else:
+            problems.append(Problem(patient, f"No row of {sheet} fits this folder."))
+    if not matches:
+        raise CuspidError(
+            f"No row of {sheet} fits a patient. Its ids must be the names of the folders, such "
+            f"as {cohort.patients[0].id!r}. {problems[0].text}"
+        )
+    cohort.problems += problems
+    return matches
 
 
 def _exact(name: str) -> str:

@@ -1,7 +1,6 @@
 """The roster: who each folder of photos is, and how their biting surfaces were photographed."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from cuspid.datasets.tables import (
     whole_number,
 )
 from cuspid.dental.terms import Arch, Occlusal
-from cuspid.screening.discovery import PatientFolder, Problem
+from cuspid.screening.discovery import Cohort
 
 OLDEST_AGE = 120
 
@@ -53,21 +52,15 @@ def read_roster(path: Path) -> list[RosterEntry]:
     return [entry for table in tables for entry in _entries(table)]
 
 
-def match_roster(
-    roster: Sequence[RosterEntry], folders: Sequence[PatientFolder]
-) -> tuple[dict[str, RosterEntry], list[Problem]]:
-    """Each patient's entry, and a problem for each row or folder that has no partner."""
+def match_roster(path: Path, cohort: Cohort) -> dict[str, RosterEntry]:
+    """The entry of each patient who has one."""
+    roster = read_roster(path)
     claims = [
         Claim(entry.place, entry.id, [entry.groups[g] for g in _PLACES if g in entry.groups])
         for entry in roster
     ]
-    rows, problems = match_folders(claims, folders)
-    problems += [
-        Problem(folder.id, "No row of the roster is used for this patient.")
-        for folder in folders
-        if folder.id not in rows
-    ]
-    return {patient: roster[row] for patient, row in rows.items()}, problems
+    rows = match_folders(claims, cohort, path.name)
+    return {patient: roster[row] for patient, row in rows.items()}
 
 
 def _entries(table: Table) -> list[RosterEntry]:

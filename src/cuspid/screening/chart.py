@@ -64,10 +64,15 @@ class Look:
     def is_clear(self) -> bool:
         """Whole and large enough to clear a surface. Part of a tooth can still show decay."""
         x0, y0, x1, y1 = self.tooth.box
-        width, height = self.photo.width or 1, self.photo.height or 1
-        gap_to_edge = min(x0 / width, y0 / height, 1 - x1 / width, 1 - y1 / height)
         large = min(x1 - x0, y1 - y0) >= SMALLEST_CLEAR_TOOTH
-        return self.trusted and large and gap_to_edge > _EDGE
+        return self.trusted and large and is_whole(self.tooth, self.photo)
+
+
+def is_whole(tooth: ToothRecord, photo: PhotoRecord) -> bool:
+    """Whether the tooth stops short of every edge of the photo."""
+    x0, y0, x1, y1 = tooth.box
+    width, height = photo.width or 1, photo.height or 1
+    return min(x0 / width, y0 / height, 1 - x1 / width, 1 - y1 / height) > _EDGE
 
 
 def looks_at(photos: Sequence[PhotoRecord]) -> Iterator[Look]:

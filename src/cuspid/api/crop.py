@@ -1,0 +1,138 @@
+"""`cuspid.crop`: patients' photos and the dentist's sheet to labelled tooth crops."""
+
+import csv
+import logging
+import tempfile
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, fields
+from pathlib import Path
+
+from cuspid.api.cohort.cutting import Cutter
+from cuspid.api.predict import Paths, as_paths
+from cuspid.datasets import read_dataset, read_grade_sheet
+from cuspid.datasets.grades import LabelledTooth, labelled_teeth
+from cuspid.datasets.matching import Claim, match_folders
+from cuspid.dental.notation import Notation
+from cuspid.dental.terms import Occlusal
+from cuspid.errors import CuspidError, check_choice
+from cuspid.photos import is_litter
+from cuspid.progress import track
+from cuspid.reports.contact_sheets import ContactSheets, Crop, LeftOut
+from cuspid.screening.batch import side_by_side
+from cuspid.screening.discovery import Cohort, PatientFolder, Problem, discover
+from cuspid.screening.models import Models
+
+log = logging.getLogger(__name__)
+
+MANIFEST = "crops.csv"
+CHECK = "check"
+
+
+@dataclass(frozen=True)
+class Cropping:
+    out: Path
+    crops: list[Crop]
+    left_out: list[LeftOut]
+    """Teeth and photos that gave no crop."""
+    problems: list[Problem]
+    """With folders, and with rows of the sheet."""
+
+    @property
+    def contact_sheets(self) -> Path:
+        return self.out / CHECK / "index.html"
+
+
+def crop(
+    photos: Path | str,
+    sheet: Path | str,
+    out: Path | str,
+    *,
+    occlusal: Occlusal | None = None,
+    annotations: Path | str | None = None,
+    all_views: bool = False,
+    notation: Notation = "fdi",
+    model: Paths | None = None,
+) -> Cropping:
+    """Cut out each numbered tooth and label it with its grade in `sheet`, as data for `train`.
+
+    Numbers come from the models, or from `annotations` (COCO, YOLO or LabelMe, with FDI numbers
+    as labels). Back teeth are cut from occlusal photos alone, unless `all_views` is set.
+    """
+    check_choice("way of taking occlusal photos", occlusal, Occlusal)
+    check_choice("notation", notation, Notation)
+    photos, sheet, out = Path(photos), Path(sheet), Path(out)
+    _check_out(out, photos)
+    cohort = discover(photos, ignore=(sheet, *as_paths(annotations)))
+    graded = _graded_patients(cohort, sheet, notation)
+    annotated = _annotated(Path(annotations), cohort) if annotations else None
+    models = Models.load(as_paths(model))
+    if occlusal is None and annotated is None:
+        log.warning("Without --occlusal, teeth in occlusal photos get no number, and so no crop.")
+
+    # Made out of sight, so that a run which is cut short leaves no half of a dataset.
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=out) as hidden:
+        made = Path(hidden)
+        cutter = Cutter(made, models, occlusal, annotated, all_views)
+        result, sheets = Cropping(out, [], [], cohort.problems), ContactSheets(made / CHECK)
+        work = side_by_side(lambda job: cutter.cut(*job[1], job[0]), enumerate(graded, 1))
+        for cuttings in track(work, "Cropping", len(graded)):
+            result.crops.extend(cuttings.crops)
+            result.left_out.extend(cuttings.left_out)
+            sheets.add_patient(cuttings.patient, cuttings.photos)
+        unmatched = [
+            LeftOut(problem.subject, None, "", problem.text) for problem in cohort.problems
+        ]
+        sheets.finish(made, result.crops, result.left_out)
+        _write_table(made / CHECK / "left-out.csv", LeftOut, [*unmatched, *result.left_out])
+        _write_table(made / MANIFEST, Crop, result.crops)
+        for part in sorted(made.iterdir()):
+            part.rename(out / part.name)
+    return result
+
+
+def _check_out(out: Path, photos: Path) -> None:
+    if out.resolve().is_relative_to(photos.resolve()):
+        raise CuspidError(
+            f"{out} is inside {photos}, where the crops would pass for patients. "
+            "Give --out a folder outside it."
+        )
+    if out.exists() and not all(is_litter(entry.name) for entry in out.iterdir()):
+        raise CuspidError(f"{out} is not empty, and nothing is overwritten. Give a new folder.")
+
+
+def _graded_patients(
+    cohort: Cohort, sheet: Path, notation: Notation
+) -> list[tuple[PatientFolder, dict[int, int]]]:
+    grades = read_grade_sheet(sheet, notation)
+    for note in grades.notes:
+        log.info(note)
+    claims = [Claim(f"patient {patient} of {sheet.name}", patient) for patient in grades.grades]
+    rows = match_folders(claims, cohort, sheet.name)
+    return [
+        (folder, grades.grades[claims[rows[folder.id]].id])
+        for folder in cohort.patients
+        if folder.id in rows
+    ]
+
+
+def _annotated(path: Path, cohort: Cohort) -> dict[Path, list[LabelledTooth]]:
+    teeth = {sample.path.resolve(): labelled_teeth(sample) for sample in read_dataset(path).samples}
+    own = (photo.resolve() for folder in cohort.patients for photo in folder.photos)
+    if not any(tooth.fdi for photo in own for tooth in teeth.get(photo, ())):
+        raise CuspidError(
+            f"{path} numbers no tooth in these patients' photos. It must name the photos where "
+            "they lie, and label each tooth with its FDI number, such as 36."
+        )
+    return teeth
+
+
+def _write_table(path: Path, kind: type[Crop | LeftOut], rows: Sequence[Crop | LeftOut]) -> None:
+    def as_text(value: object) -> object:
+        # A spreadsheet would run a cell that starts like a formula.
+        return f"'{value}" if str(value).startswith(tuple("=+-@\t\r")) else value
+
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(column.name for column in fields(kind))
+        table.writerows(map(as_text, astuple(row)) for row in rows)
