@@ -8,7 +8,7 @@ from torch import nn
 from cuspid.errors import CuspidError
 from cuspid.networks.backbones import Normalise, create_backbone
 from cuspid.networks.bdd import bdd
-from cuspid.networks.dchp import Dchp
+from cuspid.networks.dchp import dchp
 from cuspid.networks.prototypes import PrototypeHead
 from cuspid.networks.small_maps import hasten_small_maps
 
@@ -45,17 +45,17 @@ def test_densenet201_bdd_has_the_papers_parameter_counts():
 def test_training_leaves_a_frozen_backbone_and_its_statistics_alone(resnet):
     network = bdd(resnet, classes=4).train()
     before = copy.deepcopy(network.frozen.state_dict())
-    network(pixels()).sum().backward()
+    network(pixels())["logits"].sum().backward()
     torch.testing.assert_close(network.frozen.state_dict(), before)
     assert all(parameter.grad is None for parameter in network.frozen.parameters())
 
 
 @pytest.mark.parametrize("layers", [0, 1, 6, 12, 17])
 def test_suppression_stops_the_first_convolutions_and_changes_no_feature(resnet, layers):
-    batch = pixels()
+    batch, head = pixels(), PrototypeHead(512, 6, 16)
     features = resnet.eval()(Normalise(resnet)(batch))
-    network = Dchp(resnet, PrototypeHead(512, 6, 16), suppressed=layers).eval()
-    logits = network(batch)
+    network = dchp(resnet, head, suppressed=layers).eval()
+    logits = network(batch)["logits"]
     logits.sum().backward()
     main_path = [
         layer
@@ -63,12 +63,12 @@ def test_suppression_stops_the_first_convolutions_and_changes_no_feature(resnet,
         if isinstance(layer, nn.Conv2d) and layer.kernel_size != (1, 1)
     ]
     assert [layer.weight.grad is None for layer in main_path] == [n < layers for n in range(17)]
-    torch.testing.assert_close(logits, network.head(features), rtol=1e-3, atol=1e-3)
+    torch.testing.assert_close(logits, head(features), rtol=1e-3, atol=1e-3)
 
 
 def test_more_suppressed_layers_than_there_are_is_refused(resnet):
     with pytest.raises(CuspidError, match="has 17 layers"):
-        Dchp(resnet, PrototypeHead(512, 6, 16), suppressed=18)
+        dchp(resnet, PrototypeHead(512, 6, 16), suppressed=18)
 
 
 def test_the_head_follows_equations_3_to_7():

@@ -7,7 +7,7 @@ from typing import Any
 from torch import nn
 
 from cuspid.networks.backbones import Normalise
-from cuspid.networks.classifier import Classifier
+from cuspid.networks.classifier import Answer, Classifier
 
 _KERAS_EPSILON = 1e-3
 
@@ -22,4 +22,5 @@ def bdd(
         nn.init.xavier_uniform_(dense.weight)
         nn.init.zeros_(dense.bias)
         layers += [nn.BatchNorm1d(inputs, _KERAS_EPSILON), nn.Dropout(dropout), dense, nn.ReLU()]
-    return Classifier(nn.Sequential(Normalise(backbone), backbone), nn.Sequential(*layers[:-1]))
+    top = nn.Sequential(*layers[:-1], Answer())
+    return Classifier(nn.Sequential(Normalise(backbone), backbone), top)

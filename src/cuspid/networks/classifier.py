@@ -8,7 +8,7 @@ from cuspid.networks.backbones import Normalise
 
 
 class Classifier(nn.Module):
-    """uint8 NHWC pixels to logits, in two stages, so that training can hasten or cache the first.
+    """uint8 NHWC pixels to named outputs, in two stages, so that training can cache the first.
 
     `frozen` gets no gradient and keeps its batch-norm statistics; `learned` takes its output.
     """
@@ -23,20 +23,19 @@ class Classifier(nn.Module):
         self.frozen.eval()
         return self
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        logits: Tensor = self.learned(self.frozen(pixels))
-        return logits
+    def forward(self, inputs: Tensor) -> dict[str, Tensor]:
+        """From pixels, or from what `frozen` has made of them already."""
+        features = inputs if inputs.is_floating_point() else self.frozen(inputs)
+        outputs: dict[str, Tensor] = self.learned(features)
+        return outputs
 
-    def penalty(self) -> Tensor | float:
-        """What the network adds to its cross-entropy."""
-        return 0.0
 
-    def outputs(self, pixels: Tensor) -> dict[str, Tensor]:
-        """What the exported graph gives."""
-        return {"probabilities": self(pixels).softmax(-1)}
+class Answer(nn.Module):
+    def forward(self, logits: Tensor) -> dict[str, Tensor]:
+        return {"probabilities": logits.softmax(-1), "logits": logits}
 
 
 def fine_tuned(backbone: Any, classes: int) -> Classifier:
     """Any timm model with its own linear classifier, every layer learning: a baseline."""
     backbone.reset_classifier(classes)
-    return Classifier(Normalise(backbone), backbone)
+    return Classifier(Normalise(backbone), nn.Sequential(backbone, Answer()))

@@ -13,35 +13,33 @@ from cuspid.networks.classifier import Classifier
 from cuspid.networks.prototypes import PrototypeHead
 
 
-class Dchp(Classifier):
-    def __init__(
-        self, resnet: Any, head: PrototypeHead, suppressed: int = 12, orthogonality: float = 0.01
-    ) -> None:
-        still, learning = suppress_gradients(resnet, suppressed)
-        learned = OrderedDict(blocks=learning, pool=resnet.global_pool, head=head)
-        super().__init__(nn.Sequential(Normalise(resnet), still), nn.Sequential(learned))
-        self.orthogonality = orthogonality
+def dchp(resnet: Any, head: PrototypeHead, suppressed: int = 12) -> Classifier:
+    still, learning = suppress_gradients(resnet, suppressed)
+    return Classifier(nn.Sequential(Normalise(resnet), still), PrototypeTop(learning, head))
 
-    @property
-    def head(self) -> PrototypeHead:
-        head = self.learned.head
-        assert isinstance(head, PrototypeHead)
-        return head
 
-    def penalty(self) -> Tensor:
-        return self.orthogonality * self.head.orthogonality_loss()
+class PrototypeTop(nn.Module):
+    """The blocks that learn, pooled and matched. Outside training it also gives its reasons."""
 
-    def outputs(self, pixels: Tensor) -> dict[str, Tensor]:
+    def __init__(self, blocks: nn.Module, head: PrototypeHead) -> None:
+        super().__init__()
+        self.blocks = blocks
+        self.head = head
+
+    def forward(self, maps: Tensor) -> dict[str, Tensor]:
         head = self.head
-        places = self.learned.get_submodule("blocks")(self.frozen(pixels)).permute(0, 2, 3, 1)
+        places = self.blocks(maps).permute(0, 2, 3, 1)
         matches = head.match(places.mean((1, 2)))
         composed = head.compose(matches)
         logits = head.classify(composed)
+        if self.training:
+            return {"logits": logits, "orthogonality": head.orthogonality_loss()}
         return {
             "probabilities": logits.softmax(-1),
             "logits": logits,
+            "similarity": logits.amax(-1),
             "composed": composed,
-            "matches": matches,
+            "contributions": matches[..., None] * head.votes(),
             # Pooling is a mean and alignment is linear, so these average to each active match.
             "alignments": head.align(places),
         }

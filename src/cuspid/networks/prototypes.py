@@ -72,7 +72,7 @@ class PrototypeHead(nn.Module):
         return (rows @ rows.T - torch.eye(len(rows), device=rows.device)).square().sum()
 
     def orthogonalise(self, steps: int) -> None:
-        """Section 3.2: train the prototypes alone on the orthogonality loss, by SGD with momentum."""
+        """Section 3.2: train the prototypes alone on that loss, by SGD with momentum."""
         if self.components is None:
             return
         # The loss is quartic, so the largest stable step shrinks with the initial spread.
