@@ -20,7 +20,7 @@ def _drawn(dentition, decay, size):
     return [phantom.photo(view, size) for view in STANDARD_VIEWS]
 
 
-def phantom_photos(dentition="permanent", decay=((36, 2), (16, 1)), findings=(), size=(240, 180)):
+def phantom_photos(dentition="permanent", decay=((36, 2), (16, 1)), findings=(), size=(480, 360)):
     """The records of the five views, and their pixels."""
     drawn = _drawn(dentition, decay, size)
     records = [

@@ -7,6 +7,7 @@ from cuspid.errors import CuspidError
 
 if TYPE_CHECKING:
     from cuspid.api.crop import crop
+    from cuspid.api.demo import demo
     from cuspid.api.predict import predict
     from cuspid.api.screen import screen
     from cuspid.api.train import train
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CuspidError",
     "crop",
+    "demo",
     "predict",
     "screen",
     "train",

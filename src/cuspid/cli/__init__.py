@@ -9,11 +9,13 @@ import typer
 
 import cuspid
 from cuspid.cli.crop import crop
+from cuspid.cli.demo import demo
 from cuspid.cli.predict import predict
 from cuspid.cli.screen import screen
 from cuspid.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command(rich_help_panel="Screening")(demo)
 app.command(rich_help_panel="Screening")(screen)
 app.command(rich_help_panel="Screening")(predict)
 app.command(rich_help_panel="Research")(crop)

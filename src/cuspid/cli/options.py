@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError
 
@@ -24,6 +25,7 @@ OcclusalOption = Annotated[
         "Without it, their teeth get no number."
     ),
 ]
+NotationOption = Annotated[Notation, typer.Option(help="How reports number the teeth.")]
 MapOption = Annotated[
     list[str] | None,
     typer.Option(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cuspid.dental.notation import is_primary, tooth_name
 from cuspid.reports import wording
+from cuspid.reports.marks import is_clinicians
 from cuspid.screening.patient import ChartEntry, ConditionEntry, PatientRecord, Suspect
 
 Element = dict[str, object]
@@ -178,13 +179,15 @@ def _tooth(record: PatientRecord, fdi: int, entry: ChartEntry) -> Element:
 
 
 def _suspect(record: PatientRecord, suspect: Suspect) -> Element:
+    by_clinician = is_clinicians(suspect, record)
+    top_grade = 3 if by_clinician else record.top_grade
     return _observation(
         record,
         *_TOOTH_FINDINGS[suspect.state],
-        by_clinician=False,
+        by_clinician,
         bodySite={"text": f"A tooth without a number, in photo {suspect.photo + 1}"},
         note=[{"text": "Another observation may be of the same tooth."}],
-        component=_components(suspect.decay_probability, suspect.grade, record.top_grade),
+        component=_components(suspect.decay_probability, suspect.grade, top_grade),
     )
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cuspid.reports.wording import grade_name
-from cuspid.screening.patient import ChartEntry
+from cuspid.screening.patient import ChartEntry, PatientRecord, Suspect
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,10 @@ class Mark:
     """For the patient, who would read a grade as a count."""
     concern: int = 0
     """Above zero, a dentist should look at the tooth; the higher, the sooner."""
+
+    @property
+    def short_name(self) -> str:
+        return self.name.partition(":")[0]
 
 
 SOUND = Mark("No decay seen", "good", "✓", "✓")
@@ -47,6 +51,15 @@ def state_mark(state: str, grade: int | None, top_grade: int) -> Mark:
     if state == "decayed":
         return decay_mark(grade, top_grade)
     return UNCERTAIN if state == "uncertain" else _BY_STATE[state]
+
+
+def is_clinicians(suspect: Suspect, record: PatientRecord) -> bool:
+    return record.review is not None and suspect in record.review.suspects
+
+
+def suspect_mark(suspect: Suspect, record: PatientRecord) -> Mark:
+    top_grade = 3 if is_clinicians(suspect, record) else record.top_grade
+    return state_mark(suspect.state, suspect.grade, top_grade)
 
 
 def chart_mark(entry: ChartEntry, top_grade: int) -> Mark:

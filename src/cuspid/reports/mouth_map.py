@@ -21,7 +21,7 @@ def mouth_map(chart: Mapping[int, ChartEntry], top_grade: int) -> str:
     distances = np.append(0, np.cumsum(np.hypot(np.diff(xs), np.diff(ys))))
     headings = np.degrees(np.arctan2(-np.gradient(ys), np.gradient(xs)))
     teeth = []
-    for (arch, side), numbers in _quadrants(chart, top_grade).items():
+    for (arch, side), numbers in drawn_teeth(chart, top_grade).items():
         sizes = np.array([_SIZES[tooth_shape(fdi)] for fdi in numbers])
         zoom = distances[-1] / sizes[:, 0].sum()
         middles = (np.cumsum(sizes[:, 0]) - sizes[:, 0] / 2) * zoom
@@ -41,8 +41,10 @@ def mouth_map(chart: Mapping[int, ChartEntry], top_grade: int) -> str:
     return render("mouth_map.svg", teeth=teeth, half_width=_HALF_WIDTH, depth=_DEPTH)
 
 
-def _quadrants(chart: Mapping[int, ChartEntry], top_grade: int) -> dict[tuple[str, str], list[int]]:
-    """The teeth to draw, from the midline: all that were seen, and one for each other place."""
+def drawn_teeth(
+    chart: Mapping[int, ChartEntry], top_grade: int
+) -> dict[tuple[str, str], list[int]]:
+    """Each quadrant from the midline: all teeth that were seen, and one for each other place."""
     seen = {fdi for fdi, entry in chart.items() if chart_mark(entry, top_grade) != NOT_SEEN}
     # A child has no second or third permanent molars to miss, and an adult often no third.
     last = 6 if any(map(is_primary, chart)) else 7

@@ -96,6 +96,6 @@ def review_status(review: Review | None) -> str:
     if review and review.signed_by:
         day = f" on {review.signed_at[:10]}" if review.signed_at else ""
         return f"Reviewed by {review.signed_by}{day}."
-    if review and (review.teeth or review.conditions or review.dismissed):
+    if review and (review.teeth or review.conditions or review.dismissed or review.suspects):
         return "Holds a clinician's entries, not yet signed."
     return "Not reviewed by a clinician."

@@ -11,18 +11,18 @@ from cuspid.dental.notation import (
     is_back_tooth,
     tooth_name,
 )
-from cuspid.dental.terms import GRADE_MEANINGS, OCCLUSAL_VIEWS
+from cuspid.dental.terms import GRADE_MEANINGS
 from cuspid.reports import marks, wording
 from cuspid.reports.odontogram import odontogram
 from cuspid.reports.patient.evidence import Evidence
-from cuspid.screening.patient import ChartEntry, PatientRecord, Sighting
+from cuspid.screening.patient import PatientRecord, Sighting
 
-_CHART_ORDER = [
-    fdi
-    for arch in (arch_teeth("upper"), arch_teeth("upper", True))
-    + (arch_teeth("lower", True), arch_teeth("lower"))
-    for fdi in arch
-]
+_CHART_ORDER = (
+    *arch_teeth("upper"),
+    *arch_teeth("upper", primary=True),
+    *arch_teeth("lower", primary=True),
+    *arch_teeth("lower"),
+)
 _VIEWS_OF_A_SUSPECT = 3
 _LARGE_CROP, _SMALL_CROP = 360, 180
 _CONDITION_STATES = {
@@ -59,7 +59,6 @@ class Tooth:
     name: str
     mark: marks.Mark
     facts: list[str]
-    correction: str | None
     crops: list[Crop]
 
 
@@ -77,7 +76,7 @@ class Condition:
 class PhotoFigure:
     number: int
     picture: str | None
-    tall: bool
+    aspect: float
     title: str
     file_name: str
     problem: str | None
@@ -94,6 +93,8 @@ class Clinical:
     odontogram: str
     key: list[marks.Mark]
     chart_note: str
+    corrections: list[tuple[str, str, str]]
+    """The tooth, what the clinician said, and what the model had said."""
     to_examine: list[Tooth]
     unnumbered: list[Tooth]
     other_teeth: list[Tooth]
@@ -111,7 +112,7 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         for fdi in _CHART_ORDER
         if fdi in record.chart and record.chart[fdi].state != "not_seen"
     ]
-    to_examine = sorted(filter(_needs_a_card, teeth), key=lambda tooth: -tooth.mark.concern)
+    to_examine = sorted((t for t in teeth if t.mark.concern), key=lambda tooth: -tooth.mark.concern)
     shown = [marks.SOUND, *(tooth.mark for tooth in teeth), marks.NOT_SEEN]
     dentition = f"{record.dentition} dentition" if record.dentition else "no tooth numbered"
     return Clinical(
@@ -122,9 +123,10 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         odontogram=odontogram(record.chart, notation, record.top_grade, linked=True),
         key=sorted(dict.fromkeys(shown), key=lambda mark: -mark.concern),
         chart_note=_chart_note(record),
+        corrections=list(_corrections(record, notation)),
         to_examine=to_examine,
         unnumbered=_unnumbered(record, evidence),
-        other_teeth=[tooth for tooth in teeth if not _needs_a_card(tooth)],
+        other_teeth=[tooth for tooth in teeth if tooth.crops and not tooth.mark.concern],
         conditions=list(_conditions(record, evidence)),
         photos=[_photo(record, evidence, index) for index in range(len(record.photos))],
         grades=[
@@ -134,10 +136,6 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         models=[(role.capitalize(), name) for role, name in record.models.items()],
         notes=_NOTES,
     )
-
-
-def _needs_a_card(tooth: Tooth) -> bool:
-    return tooth.mark.concern > 0 or (tooth.correction or "").startswith("Corrected")
 
 
 def _chart_note(record: PatientRecord) -> str:
@@ -172,29 +170,37 @@ def _charted(record: PatientRecord, evidence: Evidence, fdi: int, notation: Nota
     if entry.surfaces:
         outer = "buccal" if is_back_tooth(fdi) else "labial"
         facts.append(f"Seen: {', '.join(entry.surfaces).replace('buccal', outer)}")
-    name, correction = tooth_name(fdi).capitalize(), _correction(entry, record.top_grade)
-    tooth = Tooth(fdi, format_tooth(fdi, notation), name, mark, facts, correction, [])
-    count, pixels = (_VIEWS_OF_A_SUSPECT, _LARGE_CROP) if _needs_a_card(tooth) else (1, _SMALL_CROP)
-    tooth.crops.extend(_crop(record, evidence, seen, pixels) for seen in entry.sightings[:count])
-    return tooth
+    if entry.confirmed:
+        facts.insert(0, "Clinician's entry")
+    count, pixels = (_VIEWS_OF_A_SUSPECT, _LARGE_CROP) if mark.concern else (1, _SMALL_CROP)
+    crops = [_crop(record, evidence, seen, pixels) for seen in entry.sightings[:count]]
+    return Tooth(fdi, format_tooth(fdi, notation), tooth_name(fdi).capitalize(), mark, facts, crops)
 
 
-def _correction(entry: ChartEntry, top_grade: int) -> str | None:
-    if not entry.confirmed:
-        return None
-    if (entry.model_state, entry.model_grade or 0) == (entry.state, entry.grade or 0):
-        return "Confirmed by a clinician."
-    said = marks.state_mark(entry.model_state or "not_seen", entry.model_grade, top_grade)
-    return f"Corrected by a clinician. The model said: {said.name.split(':')[0].lower()}."
+def _corrections(record: PatientRecord, notation: Notation) -> Iterator[tuple[str, str, str]]:
+    for fdi, entry in record.chart.items():
+        said = entry.model_state or "not_seen"
+        if entry.confirmed and (said, entry.model_grade or 0) != (entry.state, entry.grade or 0):
+            before = marks.state_mark(said, entry.model_grade, record.top_grade)
+            after = marks.chart_mark(entry, record.top_grade)
+            tooth = f"{format_tooth(fdi, notation)}, {tooth_name(fdi)}"
+            yield tooth, after.name, before.short_name
+    if record.review:
+        verdicts = [(sighting, "Not decayed") for sighting in record.review.dismissed]
+        verdicts += [(s, marks.suspect_mark(s, record).name) for s in record.review.suspects]
+        for sighting, verdict in verdicts:
+            score = record.photos[sighting.photo].teeth[sighting.tooth].caries_probability
+            tooth = f"Without a number, in photo {sighting.photo + 1}"
+            yield tooth, verdict, f"Decay score {_percent(score)}"
 
 
 def _unnumbered(record: PatientRecord, evidence: Evidence) -> list[Tooth]:
     teeth = []
     for suspect in sorted(record.unnumbered, key=lambda suspect: -suspect.decay_probability):
         view = wording.VIEW_NAMES[record.photos[suspect.photo].view or "other"]
-        mark = marks.state_mark(suspect.state, suspect.grade, record.top_grade)
+        mark = marks.suspect_mark(suspect, record)
         crop = _crop(record, evidence, suspect, _LARGE_CROP)
-        teeth.append(Tooth(None, "", view, mark, [], None, [crop]))
+        teeth.append(Tooth(None, "", view, mark, [], [crop]))
     return sorted(teeth, key=lambda tooth: -tooth.mark.concern)
 
 
@@ -224,14 +230,15 @@ def _photo(record: PatientRecord, evidence: Evidence, index: int) -> PhotoFigure
     if photo.status == "ok" and photo.findings:
         names = ", ".join(wording.condition_name(name).lower() for name in photo.findings)
         remarks.append(f"Flagged: {names}.")
-    if photo.view in OCCLUSAL_VIEWS and photo.teeth and not any(t.fdi for t in photo.teeth):
-        remarks.append("Its teeth are not numbered, so do not read left and right from it.")
+    if photo.mirrored:
+        remarks.append("A mirror image: left and right are reversed.")
+    remarks += map(wording.sentence, photo.notes)
     if picture is None and photo.status in ("ok", "retake"):
         remarks.append("The file could not be opened when this report was made.")
     return PhotoFigure(
         number=index + 1,
         picture=picture,
-        tall=(photo.height or 0) > 0.86 * (photo.width or 0),
+        aspect=evidence.aspect(index),
         title=wording.VIEW_NAMES[photo.view] if photo.view else "",
         # Either kind of slash ends a folder's name, and folders may say too much.
         file_name=PureWindowsPath(photo.path).name,

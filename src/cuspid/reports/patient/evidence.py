@@ -1,14 +1,14 @@
 """The pictures of a report, each an SVG that holds a fresh JPEG and the marks drawn over it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from cuspid.dental.notation import Notation, format_tooth
-from cuspid.photos import Box, Photo, UnreadablePhoto, crop, load_photo, resize
+from cuspid.photos import Box, Photo, UnreadablePhoto, load_photo, resize
 from cuspid.reports.marks import PARTLY_SEEN, SOUND, UNCERTAIN, Mark, decay_mark
 from cuspid.reports.pages import render
+from cuspid.reports.patient.frame import Frame
 from cuspid.reports.pictures import inline_picture
 from cuspid.screening.patient import PatientRecord
 from cuspid.screening.records import PhotoRecord, ToothRecord
@@ -34,18 +34,20 @@ class Evidence:
     ) -> None:
         self._record = record
         self._notation = notation
-        self._photos = [_shown(*pair) for pair in zip(record.photos, photos, strict=True)]
+        self._frames = [_frame(*pair) for pair in zip(record.photos, photos, strict=True)]
 
     def overview(self, index: int) -> str | None:
         """A whole photo, with each tooth outlined as the model read it there."""
-        photo, record = self._photos[index], self._record.photos[index]
-        if photo is None:
+        frame, record = self._frames[index], self._record.photos[index]
+        if frame is None:
             return None
-        size = _fitted(photo, _OVERVIEW_SIDE)
+        size = _fitted(frame, _OVERVIEW_SIDE)
         # Marks are drawn in thousandths of the photo's longer side.
-        unit = max(photo.width, photo.height) / 1000
-        width, height = round(photo.width / unit), round(photo.height / unit)
-        boxes = [[round(corner / unit) for corner in tooth.box] for tooth in record.teeth]
+        unit = max(frame.width, frame.height) / 1000
+        width, height = round(frame.width / unit), round(frame.height / unit)
+        boxes = [
+            [round(corner / unit) for corner in frame.place(tooth.box)] for tooth in record.teeth
+        ]
         outlines = []
         for tooth, box in zip(record.teeth, boxes, strict=True):
             mark = self._reading(record, tooth)
@@ -55,24 +57,27 @@ class Evidence:
             outlines.append(_Outline(box, mark, label, place))
         return render(
             "photo.svg",
-            picture=inline_picture(resize(photo.pixels, size)),
+            picture=inline_picture(resize(frame.pixels, size)),
             width=width,
             height=height,
             outlines=sorted(outlines, key=lambda outline: outline.mark.concern),
         )
 
+    def aspect(self, index: int) -> float:
+        """A photo's width over its height, as shown."""
+        frame = self._frames[index]
+        return frame.width / frame.height if frame else 1
+
     def close_up(self, index: int, box: Box, pixels: int) -> str | None:
         """A square about `box`, with its corners marked and nothing drawn over what is in it."""
-        photo = self._photos[index]
-        if photo is None:
+        frame = self._frames[index]
+        if frame is None:
             return None
-        x0, y0, x1, y1 = box
-        side = min(_CONTEXT * max(x1 - x0, y1 - y0, 1), photo.width, photo.height)
-        left = min(max((x0 + x1 - side) / 2, 0), photo.width - side)
-        top = min(max((y0 + y1 - side) / 2, 0), photo.height - side)
-        across, down = photo.width, photo.height
-        window = (left / across, top / down, (left + side) / across, (top + side) / down)
-        square = crop(photo.pixels, window)
+        x0, y0, x1, y1 = box = frame.place(box)
+        side = min(round(_CONTEXT * max(x1 - x0, y1 - y0, 1)), frame.width, frame.height)
+        left = min(max((x0 + x1 - side) // 2, 0), frame.width - side)
+        top = min(max((y0 + y1 - side) // 2, 0), frame.height - side)
+        square = frame.part((left, top, left + side, top + side))
         pixels = min(pixels, max(square.shape[:2]))
         corners = zip(box, (left, top) * 2, strict=True)
         return render(
@@ -89,19 +94,19 @@ class Evidence:
         return decay_mark(tooth.grade, self._record.top_grade) if tooth.grade else SOUND
 
 
-def _shown(record: PhotoRecord, source: PhotoSource) -> Photo | None:
-    """A picture that is not of a mouth may be private, so it stays out of the report."""
-    if record.status in ("not_a_mouth", "unreadable"):
+def _frame(record: PhotoRecord, source: PhotoSource) -> Frame | None:
+    # A picture that is not of a mouth may be private, so it stays out of the report.
+    if source is None or record.status in ("not_a_mouth", "unreadable"):
         return None
-    if isinstance(source, Path | bytes):
-        with suppress(UnreadablePhoto):  # its caption then says that it is not available
-            return load_photo(source, _DECODED_SIDE)
-        return None
-    return source
+    try:
+        photo = source if isinstance(source, Photo) else load_photo(source, _DECODED_SIDE)
+    except UnreadablePhoto:
+        return None  # its caption says so
+    return Frame(photo, record)
 
 
-def _fitted(photo: Photo, longest_side: int) -> tuple[int, int]:
-    height, width = photo.pixels.shape[:2]
+def _fitted(frame: Frame, longest_side: int) -> tuple[int, int]:
+    height, width = frame.pixels.shape[:2]
     scale = min(1, longest_side / max(width, height))
     return max(1, round(width * scale)), max(1, round(height * scale))
 

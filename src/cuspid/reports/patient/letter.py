@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cuspid.dental.notation import tooth_name
 from cuspid.reports import marks
-from cuspid.reports.mouth_map import mouth_map
+from cuspid.reports.mouth_map import drawn_teeth, mouth_map
 from cuspid.reports.wording import ADVICE_TONES, counted, listed, sentence
 from cuspid.screening.patient import PatientRecord
 
@@ -118,7 +118,7 @@ def _decay(record: PatientRecord) -> Iterator[Point]:
             yield Point(tone, symbol, title, _which(suspected))
     if record.unnumbered:
         worst = max(
-            (marks.state_mark(s.state, s.grade, record.top_grade) for s in record.unnumbered),
+            (marks.suspect_mark(suspect, record) for suspect in record.unnumbered),
             key=lambda mark: mark.concern,
         )
         finding = "a deep cavity" if worst.tone == "bad" else "decay"
@@ -159,7 +159,8 @@ def _other_teeth(record: PatientRecord, charted: bool) -> Iterator[Point]:
     ):
         if teeth := _teeth_marked(record, mark.plain_symbol):
             yield Point(mark.tone, mark.plain_symbol, f"{_teeth(len(teeth))} {title}", text)
-    if _teeth_marked(record, marks.NOT_SEEN.plain_symbol):
+    quadrants = drawn_teeth(record.chart, record.top_grade).values()
+    if any(record.chart[fdi].state == "not_seen" for teeth in quadrants for fdi in teeth):
         text = "They are hidden, missing or not yet grown, or could not be named."
         yield Point("plain", "", "Dotted teeth were not checked", text)
 

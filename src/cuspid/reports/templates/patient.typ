@@ -27,10 +27,14 @@
     (fill: fill, stroke: 0.7pt + tone(name))
   }
   box(
-    width: size, height: size, radius: 0.3 * size, baseline: 0.25 * size, ..look,
+    width: size, height: size, radius: 0.3 * size, ..look,
     align(center + horizon, text(size: 0.64 * size, weight: 700, fill: letters, symbol)),
   )
 }
+#let labelled(mark, label) = box(grid(
+  columns: 2, column-gutter: 3pt, align: horizon,
+  badge(mark.tone, mark.symbol, size: 12pt), text(size: 8.5pt, label),
+))
 #let close-up(crop) = stack(
   spacing: 3.5pt,
   if crop.picture != none { rounded(picture(crop.picture, width: 100%, alt: crop.caption)) },
@@ -42,7 +46,7 @@
 )
 #let tooth-tile(tooth, label) = stack(
   spacing: 3pt,
-  [#badge(tooth.mark.tone, tooth.mark.symbol, size: 11pt) #text(size: 8.5pt, label)],
+  labelled(tooth.mark, label),
   ..tooth.crops.map(close-up),
 )
 
@@ -80,6 +84,16 @@
 )
 
 // The patient's page
+
+// Placed first, so that they stay on the first page however much was found.
+#place(bottom, float: true, clearance: 10pt)[
+  === Whatever this report says
+  #grid(
+    columns: (1fr,) * 3, column-gutter: 6pt, fill: wash, inset: 10pt,
+    ..letter.always.map(((lead, rest)) => [#strong(lead) #rest]),
+  )
+  #small[#report.disclaimer #report.review]
+]
 
 #if report.synthetic != none {
   panel(ink, text(fill: paper, weight: 600, report.synthetic), inset: (x: 12pt, y: 7pt))
@@ -125,16 +139,6 @@
   #list(..letter.retakes)
 ]
 
-// Floated, so that they stay on the first page however much was found.
-#place(bottom, float: true, clearance: 10pt)[
-  === Whatever this report says
-  #grid(
-    columns: (1fr,) * 3, column-gutter: 6pt, fill: wash, inset: 10pt,
-    ..letter.always.map(((lead, rest)) => [#strong(lead) #rest]),
-  )
-  #small[#report.disclaimer #report.review]
-]
-
 // The dentist's pages
 
 #pagebreak()
@@ -153,11 +157,17 @@
 #block(breakable: false, above: 18pt)[
   == Chart #h(6pt) #text(font: "Source Sans Pro", size: 9.5pt, weight: 400, fill: muted, clinical.chart_title)
   #picture(clinical.odontogram, width: 100%, alt: "Tooth chart")
-  #align(center, text(
-    size: 8.5pt,
-    clinical.key.map(mark => box[#badge(mark.tone, mark.symbol) #mark.name]).join([#h(10pt) ]),
-  ))
+  #block(clinical.key.map(mark => labelled(mark, mark.name)).join([#h(9pt) ]))
   #small(clinical.chart_note)
+]
+
+#if clinical.corrections.len() > 0 [
+  == Corrected by a clinician
+  #table(
+    columns: (3fr, 2fr, 2fr),
+    table.header([*Tooth*], [*The clinician says*], [*The model said*]),
+    ..clinical.corrections.flatten(),
+  )
 ]
 
 #if clinical.to_examine.len() > 0 [
@@ -174,7 +184,6 @@
         tag(tooth.mark.tone, tooth.mark.name.split(":").first()),
       )
       block(small(tooth.facts.join(" · ")))
-      if tooth.correction != none { block(text(size: 8.5pt, weight: 600, tooth.correction)) }
       tiles(3, 4pt, tooth.crops.map(close-up))
     },
   )))
@@ -215,7 +224,7 @@
 #tiles(2, 9pt, clinical.photos.map(photo => stack(
   spacing: 5pt,
   if photo.picture == none { panel(wash, align(center, small[Not shown])) } else {
-    let size = if photo.tall { (height: 72mm) } else { (width: 100%) }
+    let size = if photo.aspect < 1.2 { (height: 72mm) } else { (width: 100%) }
     rounded(picture(photo.picture, alt: "Photo " + str(photo.number), ..size))
   },
   small[
