@@ -95,6 +95,19 @@ def test_a_patient_with_no_usable_photo_is_not_called_clear():
         assert "Not assessed" in dentist
 
 
+def test_no_finding_with_doubtful_teeth_does_not_read_as_an_all_clear():
+    photos, pixels = phantom_photos(decay=())
+    assert patient_report(record_of(photos), pixels).letter.tone == "good"
+    unsure = {"grade": None, "grade_probabilities": (0.5, 0.4, 0.1, 0)}
+    first, *rest = photos[4].teeth
+    photos[4] = changed(photos[4], teeth=[changed(first, **unsure), *rest])
+    record = record_of(photos)
+    letter = patient_report(record, pixels).letter
+    assert record.referral.advice == "no_finding"
+    assert letter.tone != "good"
+    assert "could not be judged" in letter.advice
+
+
 def test_a_child_is_told_that_accuracy_is_unmeasured_and_that_gaps_are_normal():
     photos, pixels = phantom_photos("primary", (), ["hypodontia"])
     for patient, dentist in printed(patient_report(record_of(photos), pixels)):
@@ -225,7 +238,9 @@ def test_a_turned_face_is_shown_as_an_upright_mouth_with_the_right_tooth_enlarge
 
     teeth = [changed(tooth, box=box_in_face(tooth.box)) for tooth in photos[4].teeth]
     taken = changed(photos[4], turn=turn, mouth=box_in_face((0, 0, 480, 360)), teeth=teeth)
-    shown = patient_report(record_of([taken]), [Photo(face, *face.shape[1::-1])]).clinical
+    height, width = face.shape[:2]
+    record = record_of([changed(taken, width=width, height=height)])
+    shown = patient_report(record, [Photo(face, width, height)]).clinical
     plain = patient_report(record_of(photos[4:]), pixels[4:]).clinical
     assert shown.photos == plain.photos
     assert shown.to_examine == plain.to_examine

@@ -75,7 +75,7 @@ class Arch:
 
     def heading(self, along: Field) -> Field:
         """The curve's angle in radians: 0 at the midline, nearly straight back at the molars."""
-        return 1.3 * np.tanh(along / self.bend)
+        return np.asarray(1.3 * np.tanh(along / self.bend))
 
     def curve(self) -> tuple[Field, Field, Field]:
         """Close points of the curve: the distance along it, to the side, and backwards."""

@@ -18,7 +18,7 @@ _FAIR_SKIN, _DARK_SKIN = (0.90, 0.70, 0.60), (0.46, 0.30, 0.22)
 
 def ramp(values: Field, start: float, end: float) -> Field:
     """Rise smoothly from 0 at `start` to 1 at `end`."""
-    share = np.clip((values - start) / (end - start), 0, 1)
+    share: Field = np.clip((values - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)
 
 
@@ -120,4 +120,4 @@ class Canvas:
         # Light that has scattered through tissue is red, so shadows are warm.
         shaded = self.colour * np.stack([0.12 + 0.88 * light, light, 1.04 * light - 0.04])
         pixels = mix(shaded, (1, 1, 1), glint * 0.75)
-        return (np.dstack(list(pixels)).clip(0, 1) * 255).astype(np.uint8)
+        return np.asarray(np.dstack(list(pixels)).clip(0, 1) * 255, np.uint8)

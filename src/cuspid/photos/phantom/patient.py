@@ -47,6 +47,9 @@ class Phantom:
     `decay` maps FDI numbers to grades 1 to 3; without it the seed picks four decayed teeth.
     """
 
+    grades: dict[int, int]
+    """Of every tooth that is present."""
+
     def __init__(
         self,
         seed: int = 0,

@@ -32,6 +32,11 @@ _ADVICE = {
         "Photos cannot show everything, so keep going to regular dental check-ups.",
     ),
 }
+_NO_CLEAR_FINDING = (
+    "No clear sign of a problem was found",
+    "Some teeth could not be judged from the photos. "
+    "Keep going to regular dental check-ups, and take this report to the next one.",
+)
 _CONDITIONS = {
     "ulcer": ("a mouth ulcer", "Most heal by themselves within two weeks."),
     "caries": ("tooth decay", "It could not be traced to one tooth."),
@@ -79,9 +84,11 @@ class Letter:
 def write_letter(record: PatientRecord) -> Letter:
     advice = record.referral.advice
     charted = any(entry.state != "not_seen" for entry in record.chart.values())
+    doubts = record.unnumbered or _teeth_marked(record, marks.UNCERTAIN.plain_symbol)
+    hedged = advice == "no_finding" and (doubts or not charted)
     return Letter(
-        ADVICE_TONES[advice],
-        *_ADVICE[advice],
+        "brand" if hedged else ADVICE_TONES[advice],
+        *(_NO_CLEAR_FINDING if hedged else _ADVICE[advice]),
         points=[*_decay(record), *_conditions(record), *_other_teeth(record, charted)],
         mouth_map=mouth_map(record.chart, record.top_grade) if charted else None,
         retakes=list(_retakes(record)),
@@ -133,7 +140,7 @@ def _decay(record: PatientRecord) -> Iterator[Point]:
 
 
 def _conditions(record: PatientRecord) -> Iterator[Point]:
-    decay_is_told = any(t.state == "decayed" for t in (*record.chart.values(), *record.unnumbered))
+    decay_is_told = any(r.cause in ("decay", "deep_decay") for r in record.referral.reasons)
     for condition, entry in record.conditions.items():
         if entry.state != "found" or (condition == "caries" and decay_is_told):
             continue
