@@ -53,6 +53,7 @@ def test_the_patient_gets_plain_words_and_the_dentist_numbers_and_versions():
         assert "Please see a dentist soon" in patient
         assert "1 tooth may have a deep cavity The lower left first molar" in patient
         assert "inflamed gums" in patient
+        assert "To show the dentist" in patient
         assert "Grade" not in patient
         assert "Deep decay: 36" in dentist
         assert "Grade 2 or worse" in dentist
@@ -112,6 +113,7 @@ def test_a_child_is_told_that_accuracy_is_unmeasured_and_that_gaps_are_normal():
     photos, pixels = phantom_photos("primary", (), ["hypodontia"])
     for patient, dentist in printed(patient_report(record_of(photos), pixels)):
         assert "Gaps are normal" in patient
+        assert "baby teeth has not been measured" in patient
         assert "accuracy on primary teeth is unmeasured" in dentist
 
 

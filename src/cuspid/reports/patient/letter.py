@@ -1,15 +1,17 @@
 """The patient's page, in words that a parent can follow."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from cuspid.dental.notation import tooth_name
 from cuspid.reports import marks
 from cuspid.reports.mouth_map import drawn_teeth, mouth_map
+from cuspid.reports.patient.clinical import Crop, Tooth
 from cuspid.reports.wording import ADVICE_TONES, counted, listed, sentence
 from cuspid.screening.patient import PatientRecord
 
 _MOST_TEETH_NAMED = 4
+_MOST_CLOSE_UPS = 5
 
 _ADVICE = {
     "soon": (
@@ -46,6 +48,7 @@ _CONDITIONS = {
     "hypodontia": ("missing teeth", "A photo shows a gap, but not why it is there."),
 }
 _GAP_IN_A_CHILD = "Gaps are normal while baby teeth give way to adult teeth."
+_BABY_TEETH = "How well the program judges baby teeth has not been measured."
 _VIEWS = {
     "front": "the front teeth, biting together",
     "right": "the teeth on the right side",
@@ -78,10 +81,13 @@ class Letter:
     points: list[Point]
     mouth_map: str | None
     retakes: list[str]
+    close_ups: list[Crop]
+    caution: str
     always: tuple[tuple[str, str], ...] = _ALWAYS
 
 
-def write_letter(record: PatientRecord) -> Letter:
+def write_letter(record: PatientRecord, suspects: Sequence[Tooth]) -> Letter:
+    """`suspects` are the teeth on the dentist's pages, the worst first."""
     advice = record.referral.advice
     charted = any(entry.state != "not_seen" for entry in record.chart.values())
     doubts = record.unnumbered or _teeth_marked(record, marks.UNCERTAIN.plain_symbol)
@@ -92,6 +98,8 @@ def write_letter(record: PatientRecord) -> Letter:
         points=[*_decay(record), *_conditions(record), *_other_teeth(record, charted)],
         mouth_map=mouth_map(record.chart, record.top_grade) if charted else None,
         retakes=list(_retakes(record)),
+        close_ups=list(_close_ups(suspects))[:_MOST_CLOSE_UPS],
+        caution=_BABY_TEETH if record.dentition in ("primary", "mixed") else "",
     )
 
 
@@ -110,7 +118,18 @@ def _teeth(count: int) -> str:
 def _which(teeth: list[int]) -> str:
     if len(teeth) > _MOST_TEETH_NAMED:
         return "They are marked in the picture."
-    return sentence(listed(f"the {tooth_name(fdi).replace('primary', 'baby')}" for fdi in teeth))
+    return sentence(listed(f"the {_plain_name(fdi)}" for fdi in teeth))
+
+
+def _plain_name(fdi: int) -> str:
+    return tooth_name(fdi).replace("primary", "baby")
+
+
+def _close_ups(suspects: Sequence[Tooth]) -> Iterator[Crop]:
+    for tooth in suspects:
+        if tooth.mark.concern > marks.UNCERTAIN.concern and tooth.crops and tooth.crops[0].picture:
+            name = _plain_name(tooth.fdi) if tooth.fdi else f"in photo {tooth.crops[0].photo}"
+            yield replace(tooth.crops[0], caption=name.capitalize())
 
 
 def _decay(record: PatientRecord) -> Iterator[Point]:

@@ -29,6 +29,7 @@ def patient_report(
     record: PatientRecord, photos: Sequence[PhotoSource], notation: Notation = "fdi"
 ) -> PatientReport:
     """`photos` are in the order of `record.photos`: decoded, files, or None where not at hand."""
+    clinical = write_clinical(record, Evidence(record, photos, notation), notation)
     return PatientReport(
         name=record.patient.name or record.patient.id,
         particulars=_particulars(record),
@@ -37,8 +38,8 @@ def patient_report(
         review=wording.review_status(record.review),
         review_note=record.review.note if record.review else None,
         disclaimer=wording.NOT_A_DIAGNOSIS,
-        letter=write_letter(record),
-        clinical=write_clinical(record, Evidence(record, photos, notation), notation),
+        letter=write_letter(record, clinical.to_examine + clinical.unnumbered),
+        clinical=clinical,
     )
 
 

@@ -92,7 +92,7 @@
     columns: (1fr,) * 3, column-gutter: 6pt, fill: wash, inset: 10pt,
     ..letter.always.map(((lead, rest)) => [#strong(lead) #rest]),
   )
-  #small[#report.disclaimer #report.review]
+  #small[#report.disclaimer #letter.caution #report.review]
 ]
 
 #if report.synthetic != none {
@@ -138,6 +138,17 @@
   === Photos to take again
   #list(..letter.retakes)
 ]
+
+// The dentist's pages repeat these, so they are left out where they would need another page.
+#if letter.close_ups.len() > 0 {
+  let row = [
+    === To show the dentist
+    #tiles(6, 6pt, letter.close_ups.map(close-up))
+  ]
+  block(height: 1fr, above: 16pt, layout(room => {
+    if measure(row, width: room.width).height <= room.height { row }
+  }))
+}
 
 // The dentist's pages
 
