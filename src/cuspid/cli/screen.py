@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cuspid.cli.options import ModelOption, OcclusalOption
-from cuspid.dental.notation import Notation
+from cuspid.cli.options import ModelOption, NotationOption, OcclusalOption
 
 if TYPE_CHECKING:
     from cuspid.api.cohort.outcome import Screening
@@ -33,7 +32,7 @@ def screen(
             "occlusal.",
         ),
     ] = None,
-    notation: Annotated[Notation, typer.Option(help="How reports number the teeth.")] = "fdi",
+    notation: NotationOption = "fdi",
     model: ModelOption = None,
     scheduler: Annotated[
         str | None,

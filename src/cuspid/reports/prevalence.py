@@ -63,10 +63,9 @@ class Prevalence:
         self.teeth: defaultdict[int, Tally] = defaultdict(Tally)
 
     def add(self, record: PatientRecord) -> None:
-        causes = {reason.cause for reason in record.referral.reasons}
-        flags = {} if "no_usable_photo" in causes else _flags(record, causes)
+        flags, partial = flags_of(record), "incomplete" in _causes(record)
         for breakdown, group in (EVERYONE, *_groups_of(record.patient)):
-            self._groups[breakdown][group].add(flags, "incomplete" in causes)
+            self._groups[breakdown][group].add(flags, partial)
         for fdi, entry in record.chart.items():
             if entry.state in ("sound", "decayed", "filled"):
                 self.teeth[fdi].add({"Decayed": entry.state == "decayed"})
@@ -80,8 +79,19 @@ class Prevalence:
                     yield breakdown, group, groups[group]
 
 
-def _flags(record: PatientRecord, causes: set[str]) -> dict[str, bool]:
-    advice = record.referral.advice
+def _causes(record: PatientRecord) -> set[str]:
+    return {reason.cause for reason in record.referral.reasons}
+
+
+def is_assessed(record: PatientRecord) -> bool:
+    return "no_usable_photo" not in _causes(record)
+
+
+def flags_of(record: PatientRecord) -> dict[str, bool]:
+    """Whether the patient counts towards each measure that they were assessed for."""
+    if not is_assessed(record):
+        return {}
+    advice, causes = record.referral.advice, _causes(record)
     return {
         "Referred": advice in ("soon", "routine"),
         "Referred soon": advice == "soon",

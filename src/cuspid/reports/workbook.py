@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import get_args
 
 from cuspid.dental.notation import ALL_TEETH, PERMANENT_TEETH, Notation, format_tooth, is_primary
-from cuspid.reports.prevalence import Prevalence, Tally
+from cuspid.reports.prevalence import Prevalence, Tally, is_assessed
 from cuspid.reports.sheets import (
     CENTRED,
     PERCENT,
@@ -40,6 +40,7 @@ class _Line:
     patient: Patient
     advice: Advice
     reasons: str
+    assessed: bool
     decayed: int
     unnumbered: int
     uncertain: int
@@ -91,6 +92,7 @@ def _line(record: PatientRecord, notation: Notation) -> _Line:
         patient=record.patient,
         advice=record.referral.advice,
         reasons="; ".join(_reason(reason, notation) for reason in record.referral.reasons),
+        assessed=is_assessed(record),
         decayed=states.count("decayed"),
         unnumbered=suspects["decayed"],
         uncertain=max(states.count("uncertain"), suspects["uncertain"]),
@@ -150,14 +152,14 @@ def _referrals(
         line = lines[index]
         link = reports.get(line.patient.id)
         # A count of 0 would read as a clear mouth.
-        unseen = line.advice == "retake" and not any(mark is not None for mark in line.marks)
+        counts = (line.decayed, line.unnumbered, line.uncertain) if line.assessed else [None] * 3
         sheet.add(
             [
                 line.patient.id,
                 Cell(ADVICE_NAMES[line.advice], toned(ADVICE_TONES[line.advice])),
                 *map(details[index].get, headings),
                 Cell(line.reasons, WRAPPED),
-                *(None if unseen else n for n in (line.decayed, line.unnumbered, line.uncertain)),
+                *counts,
                 line.source,
                 Cell(" ".join(checks.get(line.patient.id, ())), WRAPPED),
                 # In a link, "#" starts a place within the file.

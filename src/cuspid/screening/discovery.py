@@ -72,8 +72,7 @@ def discover(root: Path, ignore: tuple[Path, ...] = ()) -> Cohort:
     for folder, subfolders, names in walk(root, unlistable):
         here = folder.resolve()
         subfolders[:] = sorted(n for n in subfolders if not _known(here / n, ignored))
-        files = [folder / name for name in sorted(names) if here / name not in ignored]
-        photos = sorted(filter(is_photo, files), key=natural_order)
+        photos = sorted(filter(is_photo, (folder / n for n in sorted(names))), key=natural_order)
         patient = PatientFolder(name_of(folder), folder, tuple(photo.name for photo in photos))
         if 0 < len(photos) <= MAX_PHOTOS:
             cohort.patients.append(patient)
@@ -82,7 +81,8 @@ def discover(root: Path, ignore: tuple[Path, ...] = ()) -> Cohort:
         elif not subfolders:
             text = "The folder holds no photos. Put the patient's photos in it."
             cohort.problems.append(Problem(patient.id, text))
-        if others := [printable(file.name) for file in sorted({*files} - {*photos})]:
+        others = sorted({*names} - {*patient.names})
+        if others := [printable(name) for name in others if here / name not in ignored]:
             cohort.problems.append(Problem(patient.id, f"Not photos: {some_of(others)}."))
 
     if not cohort.patients:
