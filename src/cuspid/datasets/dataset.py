@@ -29,6 +29,10 @@ class Sample:
     group: int | None = None
     """Shared by the copies of one photo; None until audited."""
     split: Part | None = None
+    scene: int | None = None
+    """Shared by photos that the audit takes for copies, or for shots of one mouth."""
+    original: bool = True
+    """After the audit, true of one file in each group: the one least likely to be altered."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,12 +51,13 @@ def photo_numbers(samples: Sequence[Sample]) -> list[int]:
 
 
 def independent_units(samples: Sequence[Sample]) -> list[int]:
-    """The unit of each sample: those linked by any chain of copies and patients share one.
+    """The unit of each sample: any chain of copies, scenes and patients makes one unit.
 
     A split keeps each unit whole, and a bootstrap resamples units.
     """
     units = Partition(len(samples))
     units.join_equal(photo_numbers(samples))
+    units.join_equal(sample.scene for sample in samples)
     units.join_equal(sample.patient for sample in samples)
     return units.numbers()
 

@@ -11,20 +11,28 @@ from cuspid.errors import CuspidError
 
 
 def groups_from_table(dataset: Dataset, path: Path) -> Dataset:
-    """Set each sample's group from the columns `path` (from the data's root) and `group`."""
+    """Set each sample's group from the columns `path` (from the data's root) and `group`.
+
+    The columns `scene` and `original` (`yes` or `no`) are used if the table has them.
+    """
     table = read_tables(
         path,
         lambda cells: None not in (find_column(cells, ["path"]), find_column(cells, ["group"])),
         "the columns path and group",
     )[0]
-    name, group = table.column("path"), table.column("group")
-    given = {row[name].replace("\\", "/").removeprefix("'"): row[group] for row in table.rows}
+    name, group, scene, original = map(table.column, ("path", "group", "scene", "original"))
+    given = {row[name].replace("\\", "/").removeprefix("'"): row for row in table.rows}
     names = [shown_path(sample.path, dataset.root) for sample in dataset.samples]
-    if absent := [name for name in names if not given.get(name)]:
+    if absent := [name for name in names if name not in given or not given[name][group]]:
         raise CuspidError(
             f"{path.name} gives no group for {len(absent)} file(s), such as {absent[0]}. "
             "Run `cuspid audit` on this data for a whole table."
         )
-    groups = number_keys(given[name] for name in names)
-    samples = (replace(s, group=g) for s, g in zip(dataset.samples, groups, strict=True))
+    rows = [given[name] for name in names]
+    groups = number_keys(row[group] for row in rows)
+    scenes = number_keys((row[scene], "" if row[scene] else row[group]) for row in rows)
+    samples = (
+        replace(sample, group=groups[i], scene=scenes[i], original=rows[i][original] != "no")
+        for i, sample in enumerate(dataset.samples)
+    )
     return replace(dataset, samples=tuple(samples))

@@ -1,0 +1,133 @@
+"""Whether two aligned thumbnails are one exposure, detail for detail.
+
+Two photos of one mouth share many keypoints. But lips, glints, instruments and the viewpoint move
+between them, so their fine detail disagrees somewhere. That of two copies agrees all over.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cuspid.datasets.audit.align import Affine, is_plausible
+from cuspid.datasets.audit.fingerprint import Floats
+from cuspid.photos import Pixels
+
+WINDOW = (15, 15)
+MIN_ENERGY = 0.3
+"""Below this mean square of detail, in grey levels, a window holds only noise."""
+MIN_CORRELATION = 0.7
+MAX_WEIGHT = 1.5
+"""Of a window, where one of median detail has 1."""
+COPY_SHARE, COPY_AREA = 0.85, 0.06
+SCENE_SHARE, SCENE_AREA = 0.55, 0.25
+REFINEMENTS = 4
+
+_SPECK = np.ones((3, 3), np.uint8)
+_MARGIN = np.ones((7, 7), np.uint8)
+
+
+class Verdict(IntEnum):
+    UNRELATED = 0
+    SAME_SCENE = 1
+    COPY = 2
+
+
+class Agreement(NamedTuple):
+    """Ordered from worst to best."""
+
+    verdict: Verdict = Verdict.UNRELATED
+    share: float = 0.0
+    """The part of `area` in which the detail is the same."""
+    area: float = 0.0
+    """The part of the frame in which both thumbnails have detail."""
+
+
+def _judged(share: float, area: float) -> Agreement:
+    if share >= COPY_SHARE and area >= COPY_AREA:
+        return Agreement(Verdict.COPY, share, area)
+    if share >= SCENE_SHARE and area >= SCENE_AREA:
+        return Agreement(Verdict.SAME_SCENE, share, area)
+    return Agreement(Verdict.UNRELATED, share, area)
+
+
+def compare(first: Pixels, second: Pixels, matrix: Affine) -> Agreement:
+    """The best agreement near `matrix`, which maps `first` to `second`."""
+    if abs(np.linalg.det(matrix[:, :2])) < 1:
+        first, second = second, first
+        matrix = np.asarray(cv2.invertAffineTransform(matrix), np.float64)
+    # `first` now shows the scene smaller. Blur `second` to match, lest it alias.
+    source = second.astype(np.float32)
+    if (zoom_squared := abs(np.linalg.det(matrix[:, :2]))) > 1.5:
+        source = np.asarray(cv2.GaussianBlur(source, (0, 0), 0.5 * (zoom_squared - 1) ** 0.5))
+    ours = _detail(first.astype(np.float32))
+    our_mask, their_mask = _unclipped(first), _unclipped(second)
+    size = first.shape[::-1]
+    best = Agreement()
+    for step in range(REFINEMENTS + 1):
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        warped = cv2.warpAffine(source, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+        mask = cv2.warpAffine(their_mask, matrix, size, None, cv2.WARP_INVERSE_MAP) & our_mask
+        mask = cv2.erode(mask, _MARGIN, borderValue=0)
+        overlay = _Overlay(ours * mask, _detail(warped) * mask, mask)
+        now = overlay.agreement()
+        # Refining is for maps that are nearly right, and only while it helps.
+        hopeful = now.area >= COPY_AREA and now.share >= max(0.12 * (step + 1), best.share + 0.01)
+        best = max(best, now)
+        if best.verdict == Verdict.COPY or not hopeful:
+            break
+        matrix = matrix @ overlay.correction()
+        if not is_plausible(matrix):
+            break
+    return best
+
+
+class _Overlay:
+    """The detail of two thumbnails in one frame, and how it correlates around each pixel."""
+
+    def __init__(self, ours: Floats, theirs: Floats, mask: NDArray[np.uint8]) -> None:
+        self.ours, self.theirs = ours, theirs
+        self.our_energy, self.their_energy = _local_mean(ours * ours), _local_mean(theirs * theirs)
+        product = self.our_energy * self.their_energy
+        self.correlation = _local_mean(ours * theirs) / np.sqrt(np.maximum(product, 1e-6))
+        self.detailed = (mask[::2, ::2] > 0) & (
+            np.minimum(self.our_energy, self.their_energy) > MIN_ENERGY
+        )
+
+    def agreement(self) -> Agreement:
+        """Faint windows, where noise alone can break the match, count for less."""
+        if not self.detailed.any():
+            return Agreement()
+        ours, theirs = self.our_energy[self.detailed], self.their_energy[self.detailed]
+        strength = np.maximum(ours / np.median(ours[::7]), theirs / np.median(theirs[::7]))
+        weights = np.minimum(strength, MAX_WEIGHT)
+        same = self.correlation[self.detailed] > MIN_CORRELATION
+        return _judged(float(weights @ same / weights.sum()), len(same) / self.detailed.size)
+
+    def correction(self) -> NDArray[np.float64]:
+        """One Lucas-Kanade step, as a 3 x 3 matrix, led by the parts that already agree."""
+        where = self.detailed
+        y, x = (2 * index for index in np.nonzero(where))
+        slope_x, slope_y = (cv2.Sobel(self.ours, -1, dx, 1 - dx)[y, x] / 8 for dx in (1, 0))
+        gain = np.sqrt(self.our_energy[where] / self.their_energy[where])
+        error = gain * self.theirs[y, x] - self.ours[y, x]
+        weight = np.maximum(self.correlation[where], 0) ** 2 / (self.our_energy[where] + 1)
+        slopes = np.stack([slope * term for slope in (slope_x, slope_y) for term in (x, y, 1.0)])
+        step = np.linalg.lstsq((slopes * weight) @ slopes.T, slopes @ (weight * error))[0]
+        return np.vstack([np.eye(2, 3) - 1.3 * step.reshape(2, 3), (0, 0, 1)])
+
+
+def _unclipped(grey: Pixels) -> NDArray[np.uint8]:
+    """1 but for black fill and blown-out areas, where one copy may lack what another has."""
+    return np.asarray(cv2.dilate(((grey > 6) & (grey < 250)).view(np.uint8), _SPECK))
+
+
+def _detail(values: cv2.typing.MatLike) -> Floats:
+    return np.asarray(cv2.GaussianBlur(values, (5, 5), 1) - cv2.GaussianBlur(values, (11, 11), 2.2))
+
+
+def _local_mean(values: Floats) -> Floats:
+    """Over a window around every second pixel, which is dense enough."""
+    return np.ascontiguousarray(cv2.blur(values, WINDOW)[::2, ::2], np.float32)
