@@ -20,6 +20,10 @@ from cuspid.photos import Pixels, resize
 MANIFEST_FILE = "bundle.json"
 GRAPH_FILE = "model.onnx"
 ENCODER_FILE = "encoder.onnx"
+ENCODER_SIZE = (224, 168)
+ENCODER_GRID = (12, 16)
+"""Rows and columns of patches."""
+ENCODER_WIDTH = 384
 SHIPPED = Path(__file__).parent / "shipped"
 
 Arrays = dict[str, NDArray[Any]]
@@ -69,7 +73,7 @@ class Graph:
 
 @cache
 def shipped_encoder() -> Graph:
-    """Frozen DINOv2-small: `pixels`, with sides in multiples of 14, to `tokens`.
+    """Frozen DINOv2-small: `pixels`, of `ENCODER_SIZE`, to `tokens`.
 
     The first token describes the whole photo; one for each patch follows, row by row.
     """

@@ -31,6 +31,8 @@ class LabelledTooth:
     grade: int | None
     outline: NDArray[np.float64] = field(compare=False, repr=False)
     """Its polygon, or the corners of its box."""
+    lesions: tuple[tuple[int, NDArray[np.float64]], ...] = field(compare=False, repr=False)
+    """The grade and outline of each lesion whose centre lies on it."""
 
 
 def tooth_label(fdi: int | None, grade: int | None) -> str:
@@ -42,7 +44,7 @@ def tooth_label(fdi: int | None, grade: int | None) -> str:
 def labelled_teeth(sample: Sample) -> list[LabelledTooth]:
     """Every tooth of a photo. One that states no grade and has no lesion on it is grade 0."""
     lesions = [
-        (grade, np.mean(_outline(shape), axis=0).tolist())
+        (grade, outline := _outline(shape), outline.mean(axis=0).tolist())
         for shape in sample.shapes
         if (grade := LESION_GRADES.get(_plain(shape.label)))
     ]
@@ -50,13 +52,14 @@ def labelled_teeth(sample: Sample) -> list[LabelledTooth]:
     for shape in sample.shapes:
         if not (label := _TOOTH_LABEL.fullmatch(_plain(shape.label))):
             continue
+        outline = _outline(shape)
+        edge = outline.astype(np.float32)
+        own = tuple((g, o) for g, o, at in lesions if cv2.pointPolygonTest(edge, at, False) >= 0)
         grade = int(label["grade"]) if label["grade"] else None
         if grade is None and not label["ungraded"]:
-            outline = _outline(shape)
-            within = (g for g, at in lesions if cv2.pointPolygonTest(outline, at, False) >= 0)
-            grade = max(within, default=0)
+            grade = max((lesion_grade for lesion_grade, _ in own), default=0)
         fdi = parse_tooth((label["fdi"] or "").replace(".", ""))
-        teeth.append(LabelledTooth(shape.box, fdi, grade, np.array(_outline(shape), float)))
+        teeth.append(LabelledTooth(shape.box, fdi, grade, outline, own))
     return teeth
 
 
@@ -77,6 +80,6 @@ def _plain(label: str) -> str:
     return re.sub(r"[\s_:#-]+", " ", label).strip().casefold()
 
 
-def _outline(shape: Shape) -> cv2.typing.MatLike:
+def _outline(shape: Shape) -> NDArray[np.float64]:
     x0, y0, x1, y1 = shape.box
-    return np.array(shape.polygon or ((x0, y0), (x1, y0), (x1, y1), (x0, y1)), np.float32)
+    return np.array(shape.polygon or ((x0, y0), (x1, y0), (x1, y1), (x0, y1)), float)

@@ -2,29 +2,32 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from cuspid.bundle.runtime import ENCODER_SIZE
 from cuspid.networks.backbones import Normalise, create_backbone
 
 BACKBONE = "vit_small_patch14_dinov2.lvd142m"
-PATCH = 14
 
 
 class Encoder(nn.Module):
-    """DINOv2-small for any size in multiples of `PATCH`: the class token, then the patches."""
+    """DINOv2-small, giving the class token and then a token for each patch."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.vit = create_backbone(BACKBONE, img_size=16 * PATCH)
+        self.vit = create_backbone(BACKBONE, img_size=ENCODER_SIZE[::-1])
         self.normalise = Normalise(self.vit)
         for block in self.vit.blocks:
-            block.attn.fused_attn = False
+            block.ls1 = _folded(block.ls1, block.attn.proj)
+            block.ls2 = _folded(block.ls2, block.mlp.fc2)
 
     def forward(self, pixels: Tensor) -> dict[str, Tensor]:
-        vit = self.vit
-        patches = vit.patch_embed.proj(self.normalise(pixels))
-        places = vit.pos_embed[:, 1:].transpose(1, 2).reshape(1, -1, 16, 16)
-        patches = patches + functional.interpolate(places, patches.shape[2:], mode="bicubic")
-        whole = (vit.cls_token + vit.pos_embed[:, :1]).expand(pixels.shape[0], -1, -1)
-        tokens = torch.cat([whole, patches.flatten(2).transpose(1, 2)], dim=1)
-        return {"tokens": vit.norm(vit.blocks(tokens))}
+        return {"tokens": self.vit.forward_features(self.normalise(pixels))}
+
+
+@torch.no_grad()
+def _folded(scale: nn.Module, linear: nn.Linear) -> nn.Module:
+    """Move a layer scale into the linear layer before it, saving a pass over the tokens."""
+    gamma = scale.get_parameter("gamma")
+    linear.weight *= gamma[:, None]
+    linear.bias *= gamma
+    return nn.Identity()

@@ -44,9 +44,8 @@ def train_run(recipe: Recipe, dataset: Dataset, out: Path) -> Run:
 
     torch.manual_seed(recipe.seed)
     network = task.network()
-    if start := recipe.start_from:
-        earlier = Bundle.shipped(task.role) if start == "shipped" else Bundle.open(start)
-        export.load_weights(network, earlier.graph.path)
+    if task.start:
+        export.load_weights(network, task.start.graph.path)
     history = fit(task, network, accelerator, run.checkpoint)
     if accelerator.is_main_process:
         draft = out / ".bundle"

@@ -5,12 +5,17 @@ from typing import Any
 
 from cuspid.datasets import Dataset
 from cuspid.errors import unknown_name
-from cuspid.training import finder
+from cuspid.training import conditions, finder, grader
+from cuspid.training.papers import bdd, dchp
+from cuspid.training.papers.task import ClassifierTask
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task
 
 _TASKS: list[tuple[type[Task[Any]], Sequence[Recipe]]] = [
     (finder.FinderTask, finder.RECIPES),
+    (grader.GraderTask, grader.RECIPES),
+    (conditions.ConditionsTask, conditions.RECIPES),
+    (ClassifierTask, [*dchp.RECIPES, *bdd.RECIPES]),
 ]
 RECIPES: dict[str, Recipe] = {recipe.name: recipe for _, recipes in _TASKS for recipe in recipes}
 

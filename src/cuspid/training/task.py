@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -44,6 +45,14 @@ class Task(ABC, Generic[Settings]):
     @property
     @abstractmethod
     def preprocessing(self) -> Preprocessing: ...
+
+    @cached_property
+    def start(self) -> Bundle | None:
+        """The bundle whose weights training goes on from."""
+        name = self.recipe.start_from
+        if name is None:
+            return None
+        return Bundle.shipped(self.role) if name == "shipped" else Bundle.open(name)
 
     def backbone(self, **options: Any) -> Any:
         """The recipe's timm backbone. Nothing is downloaded when training starts from a bundle."""

@@ -1,0 +1,163 @@
+"""Training the conditions head on the frozen encoder, from photos with any number of labels."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import Field, PositiveInt
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cuspid.bundle import Preprocessing, shipped_encoder
+from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, encode
+from cuspid.datasets.classes import as_conditions
+from cuspid.datasets.dataset import Dataset, Part, Sample
+from cuspid.datasets.groups import merge_copy_labels
+from cuspid.dental.terms import CONDITIONS
+from cuspid.errors import CuspidError
+from cuspid.evaluation import metrics
+from cuspid.networks.conditions import ConditionsHead
+from cuspid.networks.encoder import BACKBONE
+from cuspid.photos import Pixels, load_photo
+from cuspid.training import augment
+from cuspid.training.recipe import Recipe
+from cuspid.training.task import Task, Tensors, in_threads, infer
+
+_HEALTHY_SHARE = 0.03  # of healthy photos that any one condition may flag
+
+
+class ConditionsRecipe(Recipe):
+    prototypes: PositiveInt = 128
+    orthogonality: float = Field(0.01, ge=0)
+    views: PositiveInt = 6
+    """Of each photo, encoded once before training. The first is the photo as it is."""
+    patches: PositiveInt = 96
+    """Drawn from each view at every step."""
+    dropout: float = Field(0.3, ge=0, lt=1)
+    absent_weight: float = Field(0.5, ge=0, le=1)
+    """How far a label that a diseased photo lacks counts as absent: most were filed under one."""
+
+    def interpret(self, dataset: Dataset) -> Dataset:
+        dataset = as_conditions(dataset)
+        if not any(sample.labels for sample in dataset.samples):
+            raise CuspidError(f"No photo is labelled with any of {', '.join(CONDITIONS)}.")
+        return dataset
+
+
+RECIPES = [
+    ConditionsRecipe(
+        name="conditions",
+        backbone=BACKBONE,
+        epochs=24,
+        batch_size=32,
+        learning_rate=2e-3,
+        weight_decay=0.1,
+        keep="last",
+        fractions=(0.76, 0.12, 0.12),
+    )
+]
+
+
+class ConditionsTask(Task[ConditionsRecipe]):
+    role = "conditions"
+    uses_encoder = True
+    preprocessing = Preprocessing(size=ENCODER_SIZE)
+
+    def __init__(self, recipe: ConditionsRecipe, dataset: Dataset) -> None:
+        # Only originals: a publisher's augmented copies differ by class, and give it away.
+        originals = tuple(each for each in merge_copy_labels(dataset.samples) if each.original)
+        super().__init__(recipe, replace(dataset, samples=originals))
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """A condition that the data lacks has no output, unless the starting model knows it."""
+        known = {*self.dataset.classes, *(self.start.manifest.labels if self.start else ())}
+        return tuple(condition for condition in CONDITIONS if condition in known)
+
+    def network(self) -> nn.Module:
+        return ConditionsHead(len(self.labels), self.recipe.prototypes, self.recipe.dropout)
+
+    def prepare(self, network: nn.Module) -> None:
+        assert isinstance(network, ConditionsHead)
+        self.tokens, self.truth = self._encoded("train", self.recipe.views)
+        valid, self.valid_truth = self._encoded("valid", 1)
+        self.valid = np.concatenate(valid).astype(np.float32)
+        if not self.start:
+            some = [views[0] for views in self.tokens[:: 1 + len(self.tokens) // 300]]
+            network.standardise(torch.tensor(np.stack(some)).float())
+            network.prototypes.orthogonalise(30)
+
+    def _encoded(
+        self, part: Part, views: int
+    ) -> tuple[list[NDArray[np.float16]], NDArray[np.bool_]]:
+        def encoded(sample: Sample) -> NDArray[np.float16]:
+            pixels = load_photo(sample.path, self.preprocessing.detail).pixels
+            random = np.random.default_rng([self.recipe.seed, int(pixels.sum())])
+            pictures = [pixels, *(_view(pixels, random) for _ in range(views - 1))]
+            tokens = [encode(shipped_encoder(), picture, ENCODER_SIZE) for picture in pictures]
+            return np.array(tokens, np.float16)
+
+        samples = self.dataset.part(part)
+        truth = np.array([[label in each.labels for label in self.labels] for each in samples])
+        return in_threads(encoded, samples, "Encoding photos"), truth
+
+    def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
+        return random.permutation(len(self.tokens))
+
+    def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
+        patches = 1 + random.permutation(self.valid.shape[1] - 1)[: self.recipe.patches]
+        rows = np.append(0, patches)
+        views = [self.tokens[index][random.integers(self.recipe.views), rows] for index in examples]
+        return {"tokens": np.stack(views), "truth": self.truth[examples].astype(np.float32)}
+
+    def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
+        outputs, truth = network(batch["tokens"].float()), batch["truth"]
+        logits, diseased = outputs["logits"].float(), truth.amax(1, keepdim=True)
+        weights = 1 - (1 - self.recipe.absent_weight) * diseased * (1 - truth)
+        present = functional.binary_cross_entropy_with_logits(logits, 0.01 + 0.96 * truth, weights)
+        # The condition that a photo was filed under should also come first.
+        shares = truth / truth.sum(1, keepdim=True).clamp(min=1)
+        first = functional.cross_entropy(logits, shares)
+        total: Tensor = 4 * present + 0.5 * first
+        return total + self.recipe.orthogonality * outputs["orthogonality"].sum()
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        probabilities, truth = infer(network, self.valid)["probabilities"], self.valid_truth
+        precisions = list(map(metrics.average_precision, truth.T, probabilities.T))
+        top_is_true = truth[np.arange(len(truth)), probabilities.argmax(1)]
+        return {
+            "score": float(metrics.macro(np.array(precisions))),
+            "top_is_true": float(metrics.mean(top_is_true, truth.any(1).astype(float))),
+        }
+
+    def calibrate(self, network: nn.Module) -> dict[str, float]:
+        assert isinstance(network, ConditionsHead)
+        logits = torch.tensor(infer(network, self.valid)["probabilities"]).logit(1e-7)
+        truth = torch.tensor(self.valid_truth).float()
+        entropy = functional.binary_cross_entropy_with_logits
+        network.calibration.refit(logits, lambda fitted: entropy(fitted, truth, reduction="sum"))
+        chosen = choose_thresholds(infer(network, self.valid)["probabilities"], self.valid_truth)
+        return dict(zip(self.labels, chosen.round(2).tolist(), strict=True))
+
+
+def choose_thresholds(
+    probabilities: NDArray[np.float32], truth: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """The level that best parts healthy from diseased photos, raised for a trigger-happy condition."""
+    healthy, strongest = ~truth.any(1), probabilities.max(1)
+    if healthy.all() or not healthy.any():
+        return np.full(truth.shape[1], 0.5)
+    levels = np.arange(0.2, 0.61, 0.01)
+    flagged = strongest >= levels[:, None]
+    worse_error = np.maximum(flagged[:, healthy].mean(1), 1 - flagged[:, ~healthy].mean(1))
+    own = np.quantile(probabilities[healthy], 1 - _HEALTHY_SHARE, axis=0)
+    return np.asarray(np.clip(own, levels[worse_error.argmin()], 0.7), float)
+
+
+def _view(pixels: Pixels, random: np.random.Generator) -> Pixels:
+    """The same framing, light and borders for every class, so that none is known by them."""
+    pose = augment.random_pose(random, 15, 0.1, turned=0.1)
+    matrix = augment.placement(pose, random.normal(0.5, 0.03, 2), random.uniform(0.95, 1.3))
+    warped = augment.warp(pixels, matrix, ENCODER_SIZE)
+    return augment.degrade(augment.relight(warped, random, 0.8), random, 0.25)

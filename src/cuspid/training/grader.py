@@ -1,0 +1,201 @@
+"""Training the caries grader, on photos with graded teeth or on folders of crops."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import cv2
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from cuspid.bundle import Bundle, Preprocessing
+from cuspid.bundle.runtime import Arrays
+from cuspid.datasets.dataset import Dataset, Part, Sample
+from cuspid.datasets.grades import grade_teeth, has_grades
+from cuspid.datasets.groups import photo_weights
+from cuspid.dental.grade_names import grades_named
+from cuspid.errors import CuspidError
+from cuspid.evaluation import metrics
+from cuspid.networks.grader import MAP_STRIDE, Grader
+from cuspid.networks.stages import Stages
+from cuspid.training import augment
+from cuspid.training.recipe import Recipe
+from cuspid.training.task import Task, Tensors, draw, in_threads, infer
+from cuspid.training.tooth_crops import ROOM, ToothCrop, cut_teeth
+
+_LEAST_DECAYED = 30  # validation teeth needed to choose thresholds on
+_DEFAULT_THRESHOLDS = {"sound": 0.25, "decayed": 0.5}
+
+
+class GraderRecipe(Recipe):
+    size: int = Field(112, ge=32, multiple_of=16)
+    margin: float = Field(0.1, ge=0, le=ROOM)
+    teeth_per_epoch: int = Field(6400, ge=2)
+    """At most. Sound teeth that the network already gets right are drawn least."""
+    top_grade: int = Field(3, ge=1, le=3)
+    """Worse grades count as this one."""
+
+    def interpret(self, dataset: Dataset) -> Dataset:
+        shapes = any(sample.shapes for sample in dataset.samples)
+        if not (has_grades(dataset) if shapes else grades_named(dataset.classes)):
+            raise CuspidError(
+                "The grader learns from folders of crops named 0 to 3, or from photos whose teeth "
+                f"have grades or lesions. This data has the classes {', '.join(dataset.classes)}."
+            )
+        return dataset
+
+
+RECIPES = [
+    GraderRecipe(
+        name="grader",
+        epochs=30,
+        batch_size=32,
+        learning_rate=1.5e-3,
+        weight_decay=0.05,
+        clip_norm=5,
+        fractions=(0.82, 0.08, 0.1),
+    )
+]
+
+
+class GraderTask(Task[GraderRecipe]):
+    role = "grader"
+
+    @cached_property
+    def grade_of(self) -> dict[str, int]:
+        classes = self.dataset.classes
+        return dict(zip(classes, grades_named(classes) or (), strict=False))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Grades from 0 to the worst that the data has, or that the starting model knows."""
+        grades = [grade for each in self.dataset.part("train") for _, grade in grade_teeth(each)]
+        known = grades_named(self.start.manifest.labels) if self.start else None
+        worst = max([1, *grades, *self.grade_of.values(), *(known or ())])
+        return tuple(map(str, range(min(worst, self.recipe.top_grade) + 1)))
+
+    @property
+    def preprocessing(self) -> Preprocessing:
+        return Preprocessing(size=(self.recipe.size,) * 2, margin=self.recipe.margin)
+
+    def network(self) -> nn.Module:
+        return Grader(Stages(self.backbone()), len(self.labels))
+
+    def prepare(self, network: nn.Module) -> None:
+        self.train, self.grades, self.weights = self._teeth("train", ROOM)
+        valid, self.valid_grades, _ = self._teeth("valid", self.recipe.margin)
+        self.valid = np.stack([tooth.pixels for tooth in valid])
+        self.difficulty = torch.full((len(self.train),), 0.25)
+
+    def _teeth(
+        self, part: Part, room: float
+    ) -> tuple[list[ToothCrop], NDArray[np.int64], NDArray[np.float64]]:
+        samples, margin = self.dataset.part(part), self.recipe.margin
+        side = round(self.recipe.size * (1 + 2 * room) / (1 + 2 * margin))
+        cuts = in_threads(
+            lambda sample: cut_teeth(sample, self.grade_of, side, margin, room),
+            samples,
+            "Cutting teeth",
+        )
+        if not (teeth := [tooth for cut in cuts for tooth in cut]):
+            raise CuspidError(f"The {part} part has no graded tooth. Add graded photos.")
+        grades = np.minimum([tooth.grade for tooth in teeth], len(self.labels) - 1)
+        return teeth, grades, np.repeat(photo_weights(samples), [len(cut) for cut in cuts])
+
+    def remember(self) -> Tensors:
+        return {"difficulty": self.difficulty}
+
+    def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
+        sound = self.grades == 0
+        chances = self.weights * np.where(sound, 0.06 + self.difficulty.numpy().clip(max=0.4), 1)
+        if sound.any() and not sound.all():
+            chances[sound] *= 1.5 * chances[~sound].sum() / chances[sound].sum()
+        return draw(chances, min(self.recipe.teeth_per_epoch, len(self.train)), random)
+
+    def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
+        views = [self._view(self.train[index], random) for index in examples]
+        return {
+            "pixels": np.stack([pixels for pixels, _ in views]),
+            "maps": np.stack([maps for _, maps in views]),
+            "mapped": np.array([self.train[i].tooth is not None for i in examples], np.float32),
+            "grades": self.grades[examples],
+            "examples": examples,
+        }
+
+    def _view(
+        self, tooth: ToothCrop, random: np.random.Generator
+    ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+        """A random view, framed as loosely as a finder frames it, and where its lesions lie."""
+        size = self.recipe.size
+        zoom = (1 + 2 * ROOM) / (1 + 2 * self.recipe.margin) * np.exp(random.normal(0, 0.07))
+        pose = augment.random_pose(random, 15, 0.08, turned=0.5)
+        matrix = augment.placement(pose, random.normal(0.5, 0.022, 2), zoom)
+        pixels = augment.relight(augment.warp(tooth.pixels, matrix, (size, size)), random, 0.8)
+
+        maps = np.zeros((3, size, size), np.uint8)
+        for kind, outline in () if tooth.tooth is None else ((0, tooth.tooth), *tooth.lesions):
+            corners = (augment.moved(outline, matrix) * size).round().astype(np.int32)
+            cv2.fillPoly(maps[min(kind, 2)], [corners], (1,))
+        cells = maps.reshape(3, size // MAP_STRIDE, MAP_STRIDE, -1, MAP_STRIDE).mean((2, 4))
+        # A thin fissure fills little of its cell, and marks it all the same.
+        covered = (cells * np.array([1, 5, 3])[:, None, None]).clip(max=1).astype(np.float32)
+        return augment.degrade(pixels, random), covered
+
+    def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
+        outputs = network(batch["pixels"])
+        logits = outputs["logits"].float()
+        grade = functional.cross_entropy(logits, batch["grades"], label_smoothing=0.02)
+        caries = 1 - logits.detach().softmax(1)[:, 0]
+        seen = batch["examples"].cpu()
+        self.difficulty[seen] = 0.3 * self.difficulty[seen] + 0.7 * caries.cpu()
+        maps = functional.binary_cross_entropy_with_logits(
+            outputs["maps"], batch["maps"], batch["mapped"].view(-1, 1, 1, 1), reduction="none"
+        ).mean((0, 2, 3))
+        return grade + maps[0] + 8 * maps[1:].sum()
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        probabilities = infer(network, self.valid)["probabilities"]
+        grades = self.valid_grades
+        auroc = float(metrics.auroc(grades > 0, 1 - probabilities[:, 0]))
+        matrix = metrics.confusion(grades, probabilities.argmax(1), len(self.labels))
+        precisions = [
+            metrics.average_precision(grades == grade, probabilities[:, grade])
+            for grade in range(len(self.labels))
+        ]
+        return {
+            "score": float(metrics.macro(np.array(precisions))),
+            "caries_auroc": auroc,
+            "macro_f1": float(metrics.macro(metrics.f1(matrix))),
+        }
+
+    def calibrate(self, network: nn.Module) -> dict[str, float]:
+        """Undo the oversampling of decay, then choose the band in which to say "unsure"."""
+        assert isinstance(network, Grader)
+        logits = torch.tensor(infer(network, self.valid)["probabilities"]).clamp(1e-9).log()
+        grades = torch.tensor(self.valid_grades)
+        network.calibration.refit(
+            logits, lambda fitted: functional.cross_entropy(fitted, grades, reduction="sum")
+        )
+        caries = 1 - infer(network, self.valid)["probabilities"][:, 0]
+        return choose_band(caries, self.valid_grades > 0)
+
+    def inputs(self, bundle: Bundle, samples: Sequence[Sample]) -> Arrays:
+        size, margin = self.recipe.size, self.recipe.margin
+        cuts = (cut_teeth(sample, self.grade_of, size, margin, margin) for sample in samples)
+        return bundle.inputs([self.valid[0], *(tooth.pixels for cut in cuts for tooth in cut)])
+
+
+def choose_band(caries: NDArray[np.float32], decayed: NDArray[np.bool_]) -> dict[str, float]:
+    """Sound is where under 12% of decayed teeth fall; decayed is where four in five are."""
+    if decayed.sum() < _LEAST_DECAYED:
+        return _DEFAULT_THRESHOLDS
+    steps = np.arange(0.4, 0.71, 0.01)
+    called = caries >= steps[:, None]
+    precise = (called & decayed).sum(1) >= 0.8 * called.sum(1)
+    return {
+        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.12), 0.1, 0.35)), 2),
+        "decayed": round(float(steps[precise.argmax() if precise.any() else -1]), 2),
+    }
