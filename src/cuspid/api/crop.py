@@ -1,6 +1,5 @@
 """`cuspid.crop`: patients' photos and the dentist's sheet to labelled tooth crops."""
 
-import csv
 import logging
 import tempfile
 from collections.abc import Sequence
@@ -15,9 +14,11 @@ from cuspid.datasets.matching import Claim, match_folders
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
+from cuspid.files import write_atomically
 from cuspid.photos import is_litter
 from cuspid.progress import track
 from cuspid.reports.contact_sheets import ContactSheets, Crop, LeftOut
+from cuspid.reports.csv_file import csv_text
 from cuspid.screening.batch import side_by_side
 from cuspid.screening.discovery import Cohort, PatientFolder, Problem, discover
 from cuspid.screening.models import Models
@@ -128,11 +129,5 @@ def _annotated(path: Path, cohort: Cohort) -> dict[Path, list[LabelledTooth]]:
 
 
 def _write_table(path: Path, kind: type[Crop | LeftOut], rows: Sequence[Crop | LeftOut]) -> None:
-    def as_text(value: object) -> object:
-        # A spreadsheet would run a cell that starts like a formula.
-        return f"'{value}" if str(value).startswith(tuple("=+-@\t\r")) else value
-
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(column.name for column in fields(kind))
-        table.writerows(map(as_text, astuple(row)) for row in rows)
+    header = [column.name for column in fields(kind)]
+    write_atomically(path, csv_text([header, *map(astuple, rows)]))

@@ -78,7 +78,7 @@ def _show_results(screening: "Screening") -> None:
         for patient in patients:
             line = f"{patient.id}: {ADVICE_NAMES[patient.advice]} ({patient.report})"
             typer.echo(_one_line(line))
-    advice = Counter(patient.advice for patient in patients)
+    advice = Counter[str](patient.advice for patient in patients)
     if len(patients) > 1:
         typer.echo(", ".join(f"{name}: {advice[key]}" for key, name in ADVICE_NAMES.items()))
     failed = set(screening.failed)

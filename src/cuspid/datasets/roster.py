@@ -28,6 +28,7 @@ _ARCHES: dict[Arch, tuple[str, ...]] = {
     "upper": ("upper", "occlusal upper", "upper occlusal", "upper mirror", "mirror upper"),
     "lower": ("lower", "occlusal lower", "lower occlusal", "lower mirror", "mirror lower"),
 }
+_EMPTY = ("", "na", "nan", "unknown")
 _PLACES = ("school", "class")
 
 
@@ -94,7 +95,7 @@ def _entries(table: Table) -> list[RosterEntry]:
 
 
 def _age(table: Table, row: Row, column: int | None) -> float | None:
-    if column is None or name_key(row[column]) in ("", "na", "unknown"):
+    if column is None or name_key(row[column]) in _EMPTY:
         return None
     number = re.fullmatch(r"(\d+(?:[.,]\d+)?) ?(?:y|yrs?|years?)?", row[column], re.IGNORECASE)
     if not number or (age := float(number[1].replace(",", "."))) > OLDEST_AGE:
@@ -103,7 +104,7 @@ def _age(table: Table, row: Row, column: int | None) -> float | None:
 
 
 def _occlusal(table: Table, row: Row, column: int | None) -> Occlusal | None:
-    if column is None or (word := name_key(row[column])) in ("", "na", "unknown"):
+    if column is None or (word := name_key(row[column])) in _EMPTY:
         return None
     # Yes and no answer only a heading that asks about the mirror alone.
     heading = name_key(table.header[column])

@@ -72,7 +72,7 @@ class Sheet:
         self.add([Cell(title, {"bold": True, "font_size": 14, "font_color": PALETTE["brand"]})])
         self.add([Cell(note, {"font_color": PALETTE["muted"]})])
         header = {"bold": True, "font_color": PALETTE["paper"], "bg_color": PALETTE["brand"]}
-        self.add([Cell(heading, header | WRAPPED) for heading, _ in columns])
+        self.add([Cell(heading, {**header, **WRAPPED}) for heading, _ in columns])
 
     def add(self, values: Sequence[Value]) -> None:
         for column, value in enumerate(values):

@@ -42,7 +42,8 @@ def run_on_cluster(
         ) from None
 
     run_paths = tuple(str(run.absolute()) for run in runs)
-    waiting, running = iter(jobs), {}
+    waiting = iter(jobs)
+    running: dict[object, Job] = {}
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
         finished = distributed.as_completed(loop=client.loop)
 

@@ -35,10 +35,11 @@ def plan(
             JobPhoto(name, digest, digest in shared)
             for name, digest in zip(folder.names, digests[folder.id], strict=True)
         )
-        patient, by_arch = Patient(id=folder.id), dict.fromkeys(get_args(Arch), occlusal)
+        patient = Patient(id=folder.id)
+        by_arch: dict[Arch, Occlusal | None] = dict.fromkeys(get_args(Arch), occlusal)
         if entry := roster.get(folder.id):
             patient = Patient(id=folder.id, name=entry.name, age=entry.age, groups=entry.groups)
-            by_arch |= entry.occlusal
+            by_arch.update(entry.occlusal)
         jobs.append(Job(patient, str(folder.path.absolute()), photos, by_arch, settings))
     return jobs
 
