@@ -8,18 +8,28 @@ from typing import Annotated
 import typer
 
 import cuspid
+from cuspid.cli.compare import compare
 from cuspid.cli.crop import crop
 from cuspid.cli.demo import demo
+from cuspid.cli.evaluate import evaluate
+from cuspid.cli.explain import explain
 from cuspid.cli.predict import predict
 from cuspid.cli.screen import screen
+from cuspid.cli.teach import teach
+from cuspid.cli.serve import serve
 from cuspid.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command(rich_help_panel="Screening")(demo)
 app.command(rich_help_panel="Screening")(screen)
+app.command(rich_help_panel="Screening")(serve)
 app.command(rich_help_panel="Screening")(predict)
 app.command(rich_help_panel="Research")(crop)
 app.command(rich_help_panel="Research")(train)
+app.command(rich_help_panel="Research")(evaluate)
+app.command(rich_help_panel="Research")(compare)
+app.command(rich_help_panel="Research")(explain)
+app.command(rich_help_panel="Research")(teach)
 
 
 def _show_version(wanted: bool) -> None:

@@ -32,6 +32,9 @@ MapOption = Annotated[
         "--map", metavar="OLD=NEW", help="Rename or merge a class; OLD= drops it. Repeatable."
     ),
 ]
+GroupsOption = Annotated[
+    Path | None, typer.Option(help="A table of path and group, in place of the audit.")
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting of the recipe. Repeatable."),

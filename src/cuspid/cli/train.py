@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cuspid.cli.options import MapOption, SetOption, parse_settings
+from cuspid.cli.options import GroupsOption, MapOption, SetOption, parse_settings
 
 
 def train(
@@ -23,9 +23,7 @@ def train(
     start_from: Annotated[
         str | None, typer.Option(metavar="RUN", help="Fine-tune a run, or `shipped`.")
     ] = None,
-    groups: Annotated[
-        Path | None, typer.Option(help="A table of path and group, in place of the audit.")
-    ] = None,
+    groups: GroupsOption = None,
     class_map: MapOption = None,
     settings: SetOption = None,
 ) -> None:

@@ -54,6 +54,11 @@ def class_figures(scores: Scores, weights: Array) -> dict[str, Array]:
         figures["kappa"] = metrics.quadratic_kappa(matrix, np.array(grades))
         figures["caries_auroc"] = metrics.auroc(truth != healthy, decay, weights)
         figures["caries_ap"] = metrics.average_precision(truth != healthy, decay, weights)
+        # The caries paper's table: how sure the model is, by true grade.
+        size = weights @ scores.truth
+        mean, square = (metrics.ratio(weights * confidence**n @ scores.truth, size) for n in (1, 2))
+        figures |= each_label("confidence", scores.labels, mean)
+        figures |= each_label("confidence_sd", scores.labels, np.sqrt((square - mean**2).clip(0)))
     for coverage in COVERAGES:
         error = metrics.error_at_coverage(right, confidence, coverage, weights)
         figures[f"error_at_{100 * coverage:.0f}_coverage"] = error

@@ -48,6 +48,11 @@ class Metrics(BaseModel):
 class Run:
     folder: Path
 
+    @classmethod
+    def of(cls, bundle: Bundle) -> "Run":
+        """The run that holds a bundle. For a bundle on its own, one with an empty split."""
+        return cls(bundle.folder.parent if bundle.folder.name == "bundle" else bundle.folder)
+
     @property
     def checkpoint(self) -> Path:
         return self.folder / "checkpoint.safetensors"
@@ -111,6 +116,9 @@ class Run:
             raise CuspidError(f"{self.folder} holds other files. Give a new or empty --out.")
         else:
             self._write("config.json", config.model_dump(mode="json"))
+        self.write_split(entries)
+
+    def write_split(self, entries: Sequence[SplitEntry]) -> None:
         self._write("split.json", [entry.model_dump() for entry in entries])
 
     def record(self, history: Sequence[dict[str, float]], metrics: Metrics) -> None:

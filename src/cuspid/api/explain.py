@@ -1,0 +1,98 @@
+"""`cuspid.explain`: which prototypes drove an answer, and where."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuspid.api.evaluate import open_model
+from cuspid.api.outputs import new_folder, write_files
+from cuspid.api.predict import Paths, as_paths
+from cuspid.bundle import Bundle
+from cuspid.errors import CuspidError, unknown_name
+from cuspid.evaluation.explanation import check_explainable, explain_photo, nearest_patches
+from cuspid.photos import UnreadablePhoto, find_photos, load_photo
+from cuspid.reports.research.explanation import ExplainedPhoto, explanation_page
+from cuspid.screening.classify import classify
+from cuspid.screening.examine import DETAIL, examine
+from cuspid.screening.models import Models
+from cuspid.training.run import Run
+from cuspid.training.seen import training_photos
+
+FORMAT_VERSION = 1
+MOST_PHOTOS = 100
+_TRAINING_PHOTOS = 300
+_PATCHES = 5
+
+
+@dataclass(frozen=True)
+class Explained:
+    photos: list[ExplainedPhoto]
+    report: Path
+
+
+def explain(
+    paths: Paths,
+    *,
+    model: Path | str | Run = "conditions",
+    label: str | None = None,
+    out: Path | str | None = None,
+) -> Explained:
+    """Explain each photo's answer, or its score for `label`, by a dchp or a conditions model."""
+    bundle, folder = open_model(model), new_folder(out, "explanation")
+    check_explainable(bundle)
+    if label is not None and label not in bundle.manifest.labels:
+        raise unknown_name("label", label, bundle.manifest.labels)
+    found = [photo for path in as_paths(paths) for photo in find_photos(path)]
+    if not 0 < len(found) <= MOST_PHOTOS:
+        raise CuspidError(f"Found {len(found)} photos. Give from 1 to {MOST_PHOTOS} at a time.")
+
+    photos = [_explained(bundle, path, label) for path in found]
+    known = [Path(entry.path) for entry in training_photos(Run.of(bundle), _TRAINING_PHOTOS)]
+    nearest = nearest_patches(bundle, known, _PATCHES) if known else []
+    page = explanation_page(bundle.manifest, photos, nearest)
+    write_files(folder, {"explanation.json": _as_json(bundle, photos), "report.html": page})
+    return Explained(photos, folder / "report.html")
+
+
+def _explained(bundle: Bundle, path: Path, label: str | None) -> ExplainedPhoto:
+    manifest = bundle.manifest
+    screens = manifest.role == "conditions"
+    try:
+        pixels = load_photo(path, DETAIL if screens else manifest.preprocessing.detail).pixels
+    except UnreadablePhoto as error:
+        return ExplainedPhoto(path, caution=f"It cannot be read: {error.reason}.")
+    record = examine(path, Models.load([bundle])) if screens else classify(path, bundle, True)
+    caution = f"Do not trust an answer for this photo: {record.reason}" if record.reason else None
+    if record.status == "not_a_mouth":
+        return ExplainedPhoto(path, caution=caution)
+
+    every = explain_photo(bundle, pixels)
+    if label is not None:
+        return ExplainedPhoto(path, [one for one in every if one.label == label], caution)
+    findings = [
+        one for one in every if screens and one.probability >= manifest.thresholds[one.label]
+    ]
+    return ExplainedPhoto(path, findings or every[:1], caution)
+
+
+def _as_json(bundle: Bundle, photos: list[ExplainedPhoto]) -> str:
+    records = [
+        {
+            "path": str(photo.path),
+            "caution": photo.caution,
+            "explanations": [
+                {
+                    "label": one.label,
+                    "probability": one.probability,
+                    "logit": one.logit,
+                    "context": one.context,
+                    "contributions": one.contributions.round(6).tolist(),
+                    "evidence": one.evidence.round(6).tolist(),
+                }
+                for one in photo.explanations
+            ],
+        }
+        for photo in photos
+    ]
+    model = bundle.manifest.version
+    return json.dumps({"format_version": FORMAT_VERSION, "model": model, "photos": records})
