@@ -1,67 +1,65 @@
-"""Join the labels in layout.jsonl with their photos, as a COCO data set that Cuspid trains on.
-
-python labels/assemble.py PHOTOS OUT [--others FOLDER] [--only patients]
-"""
+"""Join the labels of this folder with their photos, as a data set that Cuspid trains on."""
 
 import argparse
-import json
-import shutil
-import zlib
-from collections.abc import Iterator
+import csv
 from pathlib import Path
-from typing import Any
 
-from cuspid.datasets.grades import tooth_label
-from cuspid.photos import find_photos, load_photo
+from coco import write_coco
+from grading import KINDS, graded
+from sources import layouts, mouths, not_mouths, rows_by_photo
 
-LABELS = Path(__file__).with_name("layout.jsonl")
-WHOLE = [0, 0, 1000, 1000]
-
-
-def labelled(photos: Path, only: str) -> Iterator[dict[str, Any]]:
-    for line in LABELS.read_text(encoding="utf-8").splitlines():
-        row = json.loads(line)
-        if row["path"].startswith(only):
-            teeth = [
-                ("stray" if fdi == "stray" else tooth_label(fdi, None), box)
-                for fdi, *box in row["teeth"]
-            ]
-            yield {**row, "path": photos / row["path"], "shapes": [(row["view"], WHOLE), *teeth]}
+from cuspid.errors import CuspidError
 
 
-def others(folder: Path) -> Iterator[dict[str, Any]]:
-    for path in find_photos(folder):
-        part = {0: "test", 1: "valid"}.get(zlib.crc32(path.name.encode()) % 7, "train")
-        yield {"path": path, "part": part, "shapes": [("not_a_mouth", WHOLE)]}
+def write_layout(given: argparse.Namespace) -> None:
+    others = not_mouths(given.others.absolute()) if given.others else ()
+    write_coco([*layouts(given.data, given.only), *others], given.out)
 
 
-def assemble(rows: list[dict[str, Any]], out: Path) -> None:
-    classes = sorted({label for row in rows for label, _ in row["shapes"]})
-    images, regions = [], []
-    for number, row in enumerate(rows):
-        name = f"{row['part']}/{number:05}{row['path'].suffix.lower()}"
-        (out / row["part"]).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(row["path"], out / name)
-        photo = load_photo(row["path"], 64)
-        size = {"width": photo.width, "height": photo.height}
-        images.append({"id": number, "file_name": name, "patient": row.get("patient"), **size})
-        for label, (x0, y0, x1, y1) in row["shapes"]:
-            across, down = photo.width / 1000, photo.height / 1000
-            box = [x0 * across, y0 * down, (x1 - x0) * across, (y1 - y0) * down]
-            regions.append({"image_id": number, "category_id": classes.index(label), "bbox": box})
-    categories = [{"id": number, "name": name} for number, name in enumerate(classes)]
-    coco = {"images": images, "annotations": regions, "categories": categories}
-    (out / "annotations.json").write_text(json.dumps(coco), encoding="utf-8")
+def write_teeth(given: argparse.Namespace) -> None:
+    write_coco(list(graded(given.data, given.kind)), given.out)
+
+
+def write_conditions(given: argparse.Namespace) -> None:
+    labels = rows_by_photo("conditions.csv", given.data)
+    rows = [
+        (sample.path.as_posix(), row["labels"], sample.patient, sample.split)
+        for sample in mouths(given.data)
+        for row in labels[sample.path]
+    ]
+    given.out.mkdir(parents=True)
+    with (given.out / "manifest.csv").open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows([("path", "labels", "patient", "split"), *rows])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    sets = parser.add_subparsers(required=True)
+
+    def add_set(name: str, summary: str) -> argparse.ArgumentParser:
+        command = sets.add_parser(name, help=summary)
+        command.add_argument("data", type=Path, help="the folder that holds patients/ and teeth/")
+        command.add_argument("out", type=Path, help="a new folder")
+        return command
+
+    layout = add_set("layout", "views and tooth numbers")
+    layout.add_argument("--others", type=Path, help="a folder of pictures that are not mouths")
+    layout.add_argument("--only", default="", help="keep the photos whose path starts with this")
+    layout.set_defaults(write=write_layout)
+    teeth = add_set("teeth", "teeth with grades, and lesions")
+    teeth.add_argument("--kind", choices=KINDS, help="leave all other teeth ungraded")
+    teeth.set_defaults(write=write_teeth)
+    add_set("conditions", "the conditions in each photo").set_defaults(write=write_conditions)
+
+    given = parser.parse_args()
+    given.data = given.data.resolve()
+    if given.out.exists():
+        parser.error(f"{given.out} exists already. Name a new folder.")
+    try:
+        given.write(given)
+    except CuspidError as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", type=Path, help="the folder that holds patients/, teeth/ ...")
-    parser.add_argument("out", type=Path, help="a new folder")
-    parser.add_argument("--others", type=Path, help="a folder of pictures that are not mouths")
-    parser.add_argument("--only", default="", help="keep the photos whose path starts with this")
-    given = parser.parse_args()
-    if given.out.exists():
-        parser.error(f"{given.out} exists already. Name a new folder.")
-    extra = others(given.others) if given.others else ()
-    assemble([*labelled(given.photos, given.only), *extra], given.out)
+    main()
