@@ -1,0 +1,1 @@
+"""The web app's patients, visits, photos and corrections: SQLite beside a folder of photos."""

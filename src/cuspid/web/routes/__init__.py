@@ -1,0 +1,1 @@
+"""The endpoints: each is a thin call into `cuspid.api.clinic`."""
