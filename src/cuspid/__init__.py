@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cuspid.errors import CuspidError
 
 if TYPE_CHECKING:
+    from cuspid.api.audit import audit
     from cuspid.api.compare import compare
     from cuspid.api.crop import crop
     from cuspid.api.demo import demo
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "CuspidError",
+    "audit",
     "compare",
     "crop",
     "demo",

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import cuspid
+from cuspid.cli.audit import audit
 from cuspid.cli.compare import compare
 from cuspid.cli.crop import crop
 from cuspid.cli.demo import demo
@@ -25,6 +26,7 @@ app.command(rich_help_panel="Screening")(screen)
 app.command(rich_help_panel="Screening")(serve)
 app.command(rich_help_panel="Screening")(predict)
 app.command(rich_help_panel="Research")(crop)
+app.command(rich_help_panel="Research")(audit)
 app.command(rich_help_panel="Research")(train)
 app.command(rich_help_panel="Research")(evaluate)
 app.command(rich_help_panel="Research")(compare)

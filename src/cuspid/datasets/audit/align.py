@@ -11,8 +11,8 @@ Affine = NDArray[np.float64]
 
 MAX_MATCHES = 48
 MIN_INLIERS = 4
-MAX_ZOOM = 4
-MAX_STRETCH = 3
+MAX_ZOOM = 6
+MAX_STRETCH = 4
 
 
 def align_keypoints(first: Keypoints, second: Keypoints) -> list[Affine]:

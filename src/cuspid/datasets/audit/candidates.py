@@ -1,13 +1,19 @@
 """Which files to compare: those whose keypoints, or whole frames, are nearest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cuspid.datasets.audit.cells import Indices, cells
-from cuspid.datasets.audit.fingerprint import Floats, Keypoints, likeness, unit_length
+from cuspid.datasets.audit.fingerprint import (
+    MAX_KEYPOINTS,
+    Floats,
+    Keypoints,
+    likeness,
+    unit_length,
+)
 from cuspid.screening.batch import side_by_side
 
 NEIGHBOURS = 3
@@ -29,17 +35,26 @@ class Candidate(NamedTuple):
 class KeypointIndex:
     """Every keypoint votes for the files of its nearest neighbours in other groups."""
 
-    def __init__(self, keypoints: Sequence[Keypoints]) -> None:
-        counts = [len(each.places) for each in keypoints]
-        self._starts = np.cumsum([0, *counts])
-        self._owners = np.repeat(np.arange(len(keypoints), dtype=np.int32), counts)
-        self._descriptors = np.concatenate([each.descriptors for each in keypoints])
-        self._frames = np.concatenate([each.frames for each in keypoints])
+    def __init__(self, files: int) -> None:
+        """Room for at most this many files. Memory is only taken as they are added."""
+        self._starts = [0]
+        self._owners = np.empty(files * MAX_KEYPOINTS, np.int32)
+        self._descriptors = np.empty((files * MAX_KEYPOINTS, 128), np.int8)
+        self._frames = np.empty(files * MAX_KEYPOINTS, np.complex64)
+
+    def add(self, keypoints: Keypoints) -> Keypoints:
+        """Take in the next file's keypoints. Keep those returned: they share the index's memory."""
+        own = slice(self._starts[-1], self._starts[-1] + len(keypoints.places))
+        self._owners[own] = len(self._starts) - 1
+        self._descriptors[own], self._frames[own] = keypoints.descriptors, keypoints.frames
+        self._starts.append(own.stop)
+        return Keypoints(keypoints.places, self._frames[own], self._descriptors[own])
 
     def candidates(self, groups: Indices, seed: int) -> Iterator[Candidate]:
-        shape = (len(self._owners), NEIGHBOURS)
+        descriptors = self._descriptors[: self._starts[-1]]
+        shape = (len(descriptors), NEIGHBOURS)
         ballots, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float16)
-        leaves = [cell for cell in cells(self._descriptors, _mirror_blind, seed) if len(cell)]
+        leaves = [cell for cell in cells(descriptors, _mirror_blind, seed) if len(cell)]
         votes = side_by_side(lambda cell: self._vote(cell, groups), leaves)
         for cell, vote in zip(leaves, votes, strict=True):
             ballots[cell], weights[cell] = vote

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cuspid.datasets.audit.align import Affine, is_plausible
-from cuspid.datasets.audit.fingerprint import Floats
+from cuspid.datasets.audit.fingerprint import DARKEST, Floats
 from cuspid.photos import Pixels
 
 WINDOW = (15, 15)
@@ -59,19 +59,18 @@ def compare(first: Pixels, second: Pixels, matrix: Affine) -> Agreement:
         first, second = second, first
         matrix = np.asarray(cv2.invertAffineTransform(matrix), np.float64)
     # `first` now shows the scene smaller. Blur `second` to match, lest it alias.
-    source = second.astype(np.float32)
+    our_mask, their_mask = _not_fill(first), _not_fill(second)
     if (zoom_squared := abs(np.linalg.det(matrix[:, :2]))) > 1.5:
-        source = np.asarray(cv2.GaussianBlur(source, (0, 0), 0.5 * (zoom_squared - 1) ** 0.5))
-    ours = _detail(first.astype(np.float32))
-    our_mask, their_mask = _unclipped(first), _unclipped(second)
+        second = np.asarray(cv2.GaussianBlur(second, (0, 0), 0.5 * (zoom_squared - 1) ** 0.5))
     size = first.shape[::-1]
     best = Agreement()
     for step in range(REFINEMENTS + 1):
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        warped = cv2.warpAffine(source, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+        warped = np.asarray(cv2.warpAffine(second, matrix, size, None, flags, cv2.BORDER_REPLICATE))
         mask = cv2.warpAffine(their_mask, matrix, size, None, cv2.WARP_INVERSE_MAP) & our_mask
-        mask = cv2.erode(mask, _MARGIN, borderValue=0)
-        overlay = _Overlay(ours * mask, _detail(warped) * mask, mask)
+        mask = np.asarray(cv2.erode(mask, _MARGIN, borderValue=0))
+        ours, theirs = (_detail(grey) * mask for grey in _exposed_alike(first, warped, mask))
+        overlay = _Overlay(ours, theirs, mask)
         now = overlay.agreement()
         # Refining is for maps that are nearly right, and only while it helps.
         hopeful = now.area >= COPY_AREA and now.share >= max(0.12 * (step + 1), best.share + 0.01)
@@ -119,12 +118,25 @@ class _Overlay:
         return np.vstack([np.eye(2, 3) - 1.3 * step.reshape(2, 3), (0, 0, 1)])
 
 
-def _unclipped(grey: Pixels) -> NDArray[np.uint8]:
-    """1 but for black fill and blown-out areas, where one copy may lack what another has."""
-    return np.asarray(cv2.dilate(((grey > 6) & (grey < 250)).view(np.uint8), _SPECK))
+def _not_fill(grey: Pixels) -> NDArray[np.uint8]:
+    """1 but for pure black, which may hide in one copy what another shows."""
+    return np.asarray(cv2.dilate((grey > DARKEST // 2).view(np.uint8), _SPECK))
 
 
-def _detail(values: cv2.typing.MatLike) -> Floats:
+def _exposed_alike(first: Pixels, second: Pixels, mask: NDArray[np.uint8]) -> tuple[Pixels, Pixels]:
+    """If one has lost many more tones to black and white, give the other the same histogram."""
+    counts = [cv2.calcHist([grey], [0], mask, [256], [0, 256]).ravel() for grey in (first, second)]
+    lost = [count[: DARKEST + 8].sum() + count[-8:].sum() for count in counts]
+    if abs(lost[0] - lost[1]) <= 0.1 * counts[0].sum():
+        return first, second
+    richer, poorer = counts if lost[0] < lost[1] else counts[::-1]
+    tones = np.searchsorted(poorer.cumsum(), richer.cumsum() - richer / 2).clip(0, 255)
+    table = tones.astype(np.uint8)
+    return (table[first], second) if lost[0] < lost[1] else (first, table[second])
+
+
+def _detail(grey: Pixels) -> Floats:
+    values = grey.astype(np.float32)
     return np.asarray(cv2.GaussianBlur(values, (5, 5), 1) - cv2.GaussianBlur(values, (11, 11), 2.2))
 
 

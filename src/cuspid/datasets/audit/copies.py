@@ -5,7 +5,8 @@ distant copy, and a group of n files costs about n confirmations instead of n sq
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from cuspid.datasets.audit.align import align_frames, align_keypoints
 from cuspid.datasets.audit.candidates import Candidate, KeypointIndex, frame_candidates
 from cuspid.datasets.audit.cells import Indices
 from cuspid.datasets.audit.confirm import Agreement, Verdict, compare
-from cuspid.datasets.audit.fingerprint import Fingerprint
+from cuspid.datasets.audit.fingerprint import Fingerprint, stretched_views
 from cuspid.datasets.groups import Partition
 from cuspid.progress import track
 from cuspid.screening.batch import side_by_side
@@ -25,34 +26,61 @@ MISSES_A_GROUP = 4
 """In one round, before the group's weak candidates are passed over."""
 STRONG_VOTES = 3.0
 BATCH = 128
+MAX_SHARE_ALONE = 0.8
+MAX_SECOND_LOOKS = 3000
 
 
-def find_copies(prints: Sequence[Fingerprint]) -> list[tuple[int, int]]:
+def find_copies(prints: Iterable[Fingerprint], at_most: int) -> list[tuple[int, int]]:
     """Each file's group, shared by the copies of a photo, and its scene.
 
     A scene also joins photos that agree in large part, as two shots of one mouth do.
     The result is the same for any number of threads.
     """
-    search = _Search(prints)
-    if len(prints) > 1:
-        index = KeypointIndex([each.keypoints for each in prints])
-        sketches = np.stack([each.sketch for each in prints])
-        for seed in track(range(ROUNDS), "Finding copies"):
-            search.settle(index.candidates(search.groups(), seed))
-            search.settle(frame_candidates(sketches, search.groups(), seed))
-    return list(zip(search.photos.numbers(), search.scenes.numbers(), strict=True))
+    search = _Search(at_most + 4 * min(at_most, MAX_SECOND_LOOKS))
+    for each in prints:
+        search.add(each)
+    files = len(search.prints)
+    for seed in track(range(ROUNDS if files > 1 else 0), "Finding copies"):
+        if seed == 1:
+            _take_second_look(search)
+        search.run_round(seed)
+    return list(zip(search.photos.numbers(), search.scenes.numbers(), strict=True))[:files]
+
+
+def _take_second_look(search: "_Search") -> None:
+    """Where copies are common, a file still alone may well be a distorted one: add views of it."""
+    groups = search.groups()
+    alone = np.flatnonzero(np.bincount(groups)[groups] == 1).tolist()
+    if len(alone) <= min(MAX_SHARE_ALONE * len(groups), MAX_SECOND_LOOKS):
+        views = side_by_side(stretched_views, [search.prints[file] for file in alone])
+        for file, own in zip(alone, views, strict=True):
+            for view in own:
+                search.add(view, of=file)
 
 
 class _Search:
-    def __init__(self, prints: Sequence[Fingerprint]) -> None:
-        self.prints = prints
-        self.photos, self.scenes = Partition(len(prints)), Partition(len(prints))
+    def __init__(self, room: int) -> None:
+        self.prints: list[Fingerprint] = []
+        self.photos, self.scenes = Partition(room), Partition(room)
+        self._index = KeypointIndex(room)
         self._tried: set[tuple[int, ...]] = set()
 
-    def groups(self) -> Indices:
-        return np.array(self.photos.numbers(), np.int32)
+    def add(self, fingerprint: Fingerprint, of: int | None = None) -> None:
+        """Add a file, or another view `of` one."""
+        if of is not None:
+            self.photos.join(of, len(self.prints))
+            self.scenes.join(of, len(self.prints))
+        self.prints.append(replace(fingerprint, keypoints=self._index.add(fingerprint.keypoints)))
 
-    def settle(self, candidates: Iterable[Candidate]) -> None:
+    def groups(self) -> Indices:
+        return np.array(self.photos.numbers()[: len(self.prints)], np.int32)
+
+    def run_round(self, seed: int) -> None:
+        self._settle(self._index.candidates(self.groups(), seed))
+        sketches = np.stack([each.sketch for each in self.prints])
+        self._settle(frame_candidates(sketches, self.groups(), seed))
+
+    def _settle(self, candidates: Iterable[Candidate]) -> None:
         """Check candidates, likeliest first, and join the groups of those that are copies."""
         misses: Counter[int] = Counter()
         for batch in self._batches(candidates, misses):

@@ -12,8 +12,12 @@ from cuspid.photos import Pixels
 Floats = NDArray[np.float32]
 
 THUMBNAIL_SIDE = 192
-"""Of a square with the thumbnail's area. The thumbnail keeps the photo's shape."""
-KEYPOINT_SIDE = 144
+"""Of a square with the area of the largest thumbnail. A thumbnail keeps the photo's shape."""
+MIN_SIDE = 64
+DARKEST = 16
+"""A thumbnail is darker than this only where the photo is pure black, as fill is."""
+STRETCH = 1.8
+KEYPOINT_SIDE = 128
 MAX_KEYPOINTS = 128
 SKETCH_SIDE = 12
 MAX_ELONGATION = 8
@@ -45,23 +49,55 @@ class Fingerprint:
 
 
 def fingerprint(pixels: Pixels) -> Fingerprint:
+    pixels = _without_margins(pixels)
+    side = np.clip((pixels.shape[0] * pixels.shape[1]) ** 0.5, MIN_SIDE, THUMBNAIL_SIDE)
+    red, green, blue = cv2.split(_scaled(pixels, _size_of_area(pixels, side)))
     # Green holds most of a mouth's detail, and keeps it when red is over-exposed.
-    grey = np.ascontiguousarray(pixels[..., 1])
-    thumbnail = scaled(grey, _size_of_area(grey, THUMBNAIL_SIDE))
-    cv2.normalize(thumbnail, thumbnail, 0, 255, cv2.NORM_MINMAX)
+    thumbnail = cv2.normalize(green, green.copy(), DARKEST, 255, cv2.NORM_MINMAX)
+    thumbnail[cv2.max(cv2.max(red, green), blue) < 8] = 0
+    return _of_thumbnail(np.asarray(thumbnail, np.uint8))
+
+
+def stretched_views(original: Fingerprint) -> list[Fingerprint]:
+    """The file stretched in four directions. One undoes a stretch or shear too strong for SIFT."""
+    thumbnail = original.thumbnail
+    height, width = thumbnail.shape
+    views = []
+    for angle in np.radians((0, 45, 90, 135)):
+        along = np.array([np.cos(angle), np.sin(angle)])
+        linear = (np.eye(2) + (STRETCH - 1) * np.outer(along, along)) / STRETCH**0.5
+        size = np.abs(linear) @ (width, height)
+        shift = (size - linear @ (width, height)) / 2
+        view = cv2.warpAffine(
+            thumbnail, np.column_stack([linear, shift]), size.astype(int).tolist()
+        )
+        views.append(_of_thumbnail(np.asarray(view, np.uint8)))
+    return views
+
+
+def _of_thumbnail(thumbnail: Pixels) -> Fingerprint:
     jpeg = cv2.imencode(".jpg", thumbnail, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
-    return Fingerprint(jpeg, find_keypoints(thumbnail), _sketch(thumbnail))
+    return Fingerprint(jpeg, _keypoints(thumbnail), _sketch(thumbnail))
 
 
-def scaled(grey: Pixels, size: tuple[int, int]) -> Pixels:
+def _without_margins(pixels: Pixels) -> Pixels:
+    """Cut off padding: rows and columns of one flat colour at the edges."""
+    green = np.ascontiguousarray(pixels[..., 1])
+    rows, columns = (np.flatnonzero(np.ptp(green, axis=axis) > 12) for axis in (1, 0))
+    if min(len(rows), len(columns)) < 16:
+        return pixels
+    return pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+
+
+def _scaled(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     """Resize with no shift at all: `photos.resize` may drop a last row, which would misalign."""
-    method = cv2.INTER_AREA if size[0] * size[1] < grey.size else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(grey, size, interpolation=method), np.uint8)
+    method = cv2.INTER_AREA if size[0] < 0.7 * pixels.shape[1] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
 
 
-def find_keypoints(thumbnail: Pixels) -> Keypoints:
+def _keypoints(thumbnail: Pixels) -> Keypoints:
     width, height = _size_of_area(thumbnail, KEYPOINT_SIDE)
-    grey = scaled(thumbnail, (width, height))
+    grey = _scaled(thumbnail, (width, height))
     sift = cv2.SIFT.create(MAX_KEYPOINTS, 3, 0.012, 10, 1.6, True)
     found, described = sift.detectAndCompute(grey, None)
     found = found[:MAX_KEYPOINTS]
@@ -73,7 +109,7 @@ def find_keypoints(thumbnail: Pixels) -> Keypoints:
     return Keypoints((x + 1j * y).astype(np.complex64), frames.astype(np.complex64), _fold(sifts))
 
 
-def _size_of_area(grey: Pixels, side: int) -> tuple[int, int]:
+def _size_of_area(grey: Pixels, side: float) -> tuple[int, int]:
     shape = np.clip(grey.shape[1] / grey.shape[0], 1 / MAX_ELONGATION, MAX_ELONGATION) ** 0.5
     return round(side * shape), round(side / shape)
 
@@ -89,7 +125,7 @@ def _fold(sifts: NDArray[Any]) -> NDArray[np.int8]:
 
 
 def _sketch(thumbnail: Pixels) -> Floats:
-    ranks = cv2.equalizeHist(scaled(thumbnail, (32, 32))).astype(np.float32)
+    ranks = cv2.equalizeHist(_scaled(thumbnail, (32, 32))).astype(np.float32)
     terms = cv2.dct(ranks)[:SKETCH_SIDE, :SKETCH_SIDE]
     # Finer terms are weaker, and tell mouths apart better.
     terms = terms * np.hypot(*np.indices(terms.shape))

@@ -5,9 +5,16 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from cuspid.photos import Photo, resize
+from cuspid.screening import quality
 
 _SIDE = 96
 _BLOCKS = 8
+_FAULTS = {
+    quality.DARK: "dark",
+    quality.GLARE: "blown out",
+    quality.BLURRED: "blurred",
+    quality.TOO_SMALL: "tiny",
+}
 
 
 class Look(BaseModel):
@@ -25,6 +32,8 @@ class Look(BaseModel):
     """The part in which green is too."""
     brightness: float
     """From 0 to 1, of the brightest tenth."""
+    faults: tuple[str, ...]
+    """Those for which screening would ask for another photo."""
 
     @property
     def alteration(self) -> float:
@@ -39,8 +48,8 @@ class Look(BaseModel):
 
 
 def look_of(photo: Photo) -> Look:
-    height, width = photo.pixels.shape[:2]
-    pixels = resize(photo.pixels, (_SIDE, _SIDE))
+    small = quality.thumbnail(photo.pixels)
+    pixels = resize(small, (_SIDE, _SIDE))
     red, green, blue = cv2.split(pixels)
     peak = np.maximum(np.maximum(red, green), blue)
     return Look(
@@ -51,6 +60,7 @@ def look_of(photo: Photo) -> Look:
         clipped=round(float((red > 250).mean()), 3),
         blown_out=round(float((np.minimum(red, green) > 250).mean()), 3),
         brightness=round(float(np.percentile(peak[::2, ::2], 90)) / 255, 3),
+        faults=tuple(_FAULTS[advice] for advice in quality.faults(small, None)),
     )
 
 

@@ -2,16 +2,16 @@
 
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from threadpoolctl import threadpool_limits
 
 from cuspid.bundle.runtime import file_sha256
 from cuspid.datasets.audit.copies import find_copies
-from cuspid.datasets.audit.fingerprint import THUMBNAIL_SIDE, Fingerprint, fingerprint
+from cuspid.datasets.audit.fingerprint import Fingerprint, fingerprint
 from cuspid.datasets.audit.look import Look, look_of
 from cuspid.datasets.cache import cache_folder
 from cuspid.files import write_atomically
@@ -21,14 +21,13 @@ from cuspid.screening.batch import side_by_side
 
 log = logging.getLogger(__name__)
 
-METHOD_VERSION = 2
+METHOD_VERSION = 4
 """Part of the cache's key: raise it when the same files would get another result."""
+_DECODED_SIDE = 320
 
 
 class Surveyed(BaseModel):
     """A file with its group and look, or with the reason why it cannot be read."""
-
-    model_config = ConfigDict(frozen=True)
 
     group: int | None = None
     scene: int | None = None
@@ -65,25 +64,27 @@ def _digest(path: Path) -> str:
 
 
 def _survey(paths: list[Path]) -> list[Surveyed]:
+    results: list[Surveyed] = []
+
+    def prints() -> Iterator[Fingerprint]:
+        for result, own in track(side_by_side(_read, paths), "Reading photos", len(paths)):
+            results.append(result)
+            if own:
+                yield own
+
     # Files are worked on side by side, so a matrix product should not start threads of its own.
     with threadpool_limits(1):
-        read = list(track(side_by_side(_read, paths), "Reading photos", len(paths)))
-        found = iter(find_copies([each[0] for each in read if not isinstance(each, str)]))
-    results = []
-    for each in read:
-        if isinstance(each, str):
-            results.append(Surveyed(problem=each))
-        else:
-            group, scene = next(found)
-            results.append(Surveyed(group=group, scene=scene, look=each[1]))
+        found = find_copies(prints(), len(paths))
+    for result, (group, scene) in zip((r for r in results if r.look), found, strict=True):
+        result.group, result.scene = group, scene
     return results
 
 
-def _read(path: Path) -> tuple[Fingerprint, Look] | str:
+def _read(path: Path) -> tuple[Surveyed, Fingerprint | None]:
     if not path.is_file():
-        return "it is a broken link, or not a plain file"
+        return Surveyed(problem="it is a broken link, or not a plain file"), None
     try:
-        photo = load_photo(path, THUMBNAIL_SIDE * 4 // 3)
+        photo = load_photo(path, _DECODED_SIDE)
     except UnreadablePhoto as error:
-        return error.reason
-    return fingerprint(photo.pixels), look_of(photo)
+        return Surveyed(problem=error.reason), None
+    return Surveyed(look=look_of(photo)), fingerprint(photo.pixels)
