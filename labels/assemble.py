@@ -6,14 +6,15 @@ from pathlib import Path
 
 from coco import write_coco
 from grading import KINDS, graded
-from sources import layouts, mouths, not_mouths, rows_by_photo
+from sources import layouts, mouths, not_mouths, phantoms, rows_by_photo
 
 from cuspid.errors import CuspidError
 
 
 def write_layout(given: argparse.Namespace) -> None:
     others = not_mouths(given.others.absolute()) if given.others else ()
-    write_coco([*layouts(given.data, given.only), *others], given.out)
+    drawn = phantoms(given.out.absolute() / "drawn", given.drawn)
+    write_coco([*layouts(given.data, given.only), *others, *drawn], given.out)
 
 
 def write_teeth(given: argparse.Namespace) -> None:
@@ -44,6 +45,7 @@ def main() -> None:
 
     layout = add_set("layout", "views and tooth numbers")
     layout.add_argument("--others", type=Path, help="a folder of pictures that are not mouths")
+    layout.add_argument("--drawn", type=int, default=0, help="add this many phantom patients")
     layout.add_argument("--only", default="", help="keep the photos whose path starts with this")
     layout.set_defaults(write=write_layout)
     teeth = add_set("teeth", "teeth with grades, and lesions")

@@ -8,10 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from cuspid.datasets import read_dataset
 from cuspid.datasets.dataset import Sample, Shape
 from cuspid.datasets.grades import Box, tooth_label
 from cuspid.photos import find_photos
+from cuspid.photos.phantom import Phantom
 
 HERE = Path(__file__).parent
 WHOLE = (0.0, 0.0, 1.0, 1.0)
@@ -48,14 +51,36 @@ def layouts(data: Path, only: str = "") -> Iterator[Sample]:
 
 def not_mouths(folder: Path) -> Iterator[Sample]:
     for path in find_photos(folder):
-        part = {0: "test", 1: "valid"}.get(zlib.crc32(path.name.encode()) % 7, "train")
+        part = {0: "test", 1: "valid"}.get(_lot(path, 7), "train")
         yield Sample(path, shapes=(Shape("not_a_mouth", WHOLE),), split=part)
 
 
+def phantoms(folder: Path, count: int) -> Iterator[Sample]:
+    """Drawn patients, for training only, so that the demonstration's own is read like a mouth."""
+    for seed in range(1000, 1000 + count):
+        phantom = Phantom(seed, ("permanent", "primary", "mixed")[seed % 3])
+        for path, photo in phantom.save(folder / str(seed), (480, 360)).items():
+            teeth = [
+                Shape(tooth_label(t.fdi, None), tuple(np.divide(t.box, (480, 360) * 2).tolist()))
+                for t in photo.teeth
+            ]
+            yield Sample(path, shapes=(Shape(photo.view, WHOLE), *teeth), split="train")
+
+
 def mouths(data: Path) -> Iterator[Sample]:
-    """Every photo of teeth/ and patients/, in train or test. Training carves its own valid part."""
+    """Every photo of teeth/ and patients/.
+
+    The valid part is fixed here, since a drawn one can take the only patient with brackets.
+    """
     for sample in read_dataset(data / "teeth").samples:
-        yield replace(sample, split="test" if sample.split == "valid" else "train")
+        if sample.split == "valid":
+            yield replace(sample, split="test")
+        else:
+            yield replace(sample, split="train" if _lot(sample.path, 10) else "valid")
     for sample in layouts(data, "patients/"):
         teeth = tuple(shape for shape in sample.shapes if shape.label.startswith("tooth"))
-        yield replace(sample, shapes=teeth, split="test" if sample.split == "test" else "train")
+        yield replace(sample, shapes=teeth)
+
+
+def _lot(path: Path, lots: int) -> int:
+    return zlib.crc32(path.name.encode()) % lots

@@ -9,12 +9,14 @@ from cuspid.evaluation.assessment import Assessment
 from cuspid.evaluation.classes import assess_classes
 from cuspid.evaluation.conditions import assess_conditions
 from cuspid.evaluation.detection import assess_finder
+from cuspid.evaluation.layout import assess_layout
 
 _ASSESSORS: dict[Role, Callable[[Bundle, Sequence[Sample]], Assessment]] = {
     "classifier": assess_classes,
     "conditions": assess_conditions,
     "finder": assess_finder,
     "grader": assess_classes,
+    "layout": assess_layout,
 }
 
 

@@ -33,7 +33,7 @@ SURE_FROM = 0.8
 _SLOT_WEIGHT = 0.7
 _DENTITION_WEIGHT = 0.6
 _FLOOR = 0.002  # evidence for a slot that the model rules out
-_OUTSIDE = 0.005  # and for a box being no tooth of the arch
+_OUTSIDE = 0.001  # and for a box being no tooth of the arch
 _CERTAIN = 1e9
 
 
@@ -47,7 +47,7 @@ class _Teeth:
     def slots(self, primary: Floats | None = None, anchors: Sequence[int] = ()) -> Floats:
         """The probability of each arch and slot for each tooth."""
         evidence = self.evidence.sum(-1)
-        outside = _OUTSIDE + (1 - evidence.sum(-1)).clip(0)
+        outside = _OUTSIDE + (1 - evidence.sum(-1)).clip(0) ** 2
         if primary is not None:
             suits = np.stack([1 - primary, primary], -1)
             suited = (self.evidence * (0.15 + 0.85 * suits / suits.max(-1, keepdims=True))).sum(-1)
@@ -58,9 +58,7 @@ class _Teeth:
         for arch in np.unique(self.arches):
             own = np.flatnonzero(self.arches == arch)
             own = own[order_along_arch(self.boxes[own], evidence[own, arch])]
-            slots[own, arch] = align(
-                self.boxes[own], weighed[own, arch], outside[own, arch] ** _SLOT_WEIGHT
-            )
+            slots[own, arch] = align(self.boxes[own], weighed[own, arch], outside[own, arch])
         return slots
 
 

@@ -9,6 +9,7 @@ from cuspid.dental.notation import arch_of
 from cuspid.dental.terms import Arch
 from cuspid.screening.alignment import SLOTS, Floats
 from cuspid.screening.boxes import areas, intersections
+from cuspid.screening.layout import span_of
 from cuspid.screening.numbering import ARCHES, PLACES, number_photos
 from cuspid.screening.records import PhotoRecord
 
@@ -48,8 +49,7 @@ def _marks(photo: PhotoRecord, arch: Arch) -> Floats:
         marks[:, slot] = -1, deep - sound
     unnumbered = np.array([t.box for t in photo.teeth if t.fdi is None], float).reshape(-1, 4)
     for first, second in pairwise(sorted(teeth)):
-        ends = np.array([teeth[first].box, teeth[second].box], float)
-        span = np.concatenate([ends[:, :2].min(0), ends[:, 2:].max(0)])
+        span = np.array(span_of(np.array([teeth[first].box, teeth[second].box], float)))
         if not (intersections(span[None], unnumbered) > areas(unnumbered) / 2).any():
             marks[0, first + 1 : second] = 1
     return marks

@@ -5,7 +5,7 @@ from typing import Any
 
 from cuspid.datasets import Dataset
 from cuspid.errors import unknown_name
-from cuspid.training import conditions, finder, grader
+from cuspid.training import conditions, finder, grader, layout
 from cuspid.training.papers import bdd, dchp
 from cuspid.training.papers.task import ClassifierTask
 from cuspid.training.recipe import Recipe
@@ -15,6 +15,7 @@ _TASKS: list[tuple[type[Task[Any]], Sequence[Recipe]]] = [
     (finder.FinderTask, finder.RECIPES),
     (grader.GraderTask, grader.RECIPES),
     (conditions.ConditionsTask, conditions.RECIPES),
+    (layout.LayoutTask, layout.RECIPES),
     (ClassifierTask, [*dchp.RECIPES, *bdd.RECIPES]),
 ]
 RECIPES: dict[str, Recipe] = {recipe.name: recipe for _, recipes in _TASKS for recipe in recipes}
