@@ -52,6 +52,11 @@ def test_the_decay_is_drawn_in_the_box_that_claims_it(size):
     assert 45 not in brightness
 
 
+def test_the_jaws_can_be_apart():
+    boxes = {tooth.fdi: tooth.box for tooth in Phantom().photo("front", SMALL, apart=True).teeth}
+    assert boxes[41][1] - boxes[11][3] > 15
+
+
 def test_saving_writes_each_standard_view(tmp_path):
     saved = Phantom().save(tmp_path, SMALL)
     assert [path.stem for path in saved] == list(STANDARD_VIEWS)

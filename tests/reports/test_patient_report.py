@@ -213,6 +213,14 @@ def test_no_camera_metadata_folder_or_outside_address_reaches_a_report(tmp_path)
     assert links <= {f"#{name}" for name in re.findall(r' id="([^"]*)', page)}
 
 
+def test_of_the_rosters_columns_only_school_and_class_are_printed():
+    record = record_of([])
+    patient = changed(record.patient, groups={"school": "Hillside", "remarks": "often absent"})
+    page = patient_html(patient_report(changed(record, patient=patient), []))
+    assert "Hillside" in page
+    assert "often absent" not in page
+
+
 def test_a_picture_of_something_else_is_listed_but_not_shown():
     _, pixels = phantom_photos()
     other = PhotoRecord(path="id-card.jpg", status="not_a_mouth", width=240, height=180)

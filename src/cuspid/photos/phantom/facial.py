@@ -1,4 +1,4 @@
-"""The closed bite, from the front or from one side."""
+"""The bite, from the front or from one side."""
 
 import numpy as np
 
@@ -20,13 +20,18 @@ _TRANSLUCENT_EDGE = (0.80, 0.81, 0.80)
 _NECK_SHADOW = (0.62, 0.40, 0.30)
 
 
-def draw_bite(canvas: Canvas, upper: Arch, lower: Arch, turn: float, complexion: float) -> None:
-    """`turn` is the camera's angle in radians, positive towards the patient's left."""
+def draw_bite(
+    canvas: Canvas, upper: Arch, lower: Arch, turn: float, gap: float, complexion: float
+) -> None:
+    """`turn` is the camera's angle in radians, positive towards the patient's left.
+
+    `gap` is the distance between the jaws, in millimetres.
+    """
     cheek = ramp(abs(canvas.y) + 0.5 * abs(canvas.x), 0.2 * canvas.across, 0.5 * canvas.across)
     canvas.paint(np.ones_like(cheek), mix(THROAT, MUCOSA, 0.1 + 0.8 * cheek), cheek - 1, 0.2)
     for arch in (lower, upper):
-        _draw_arch(canvas, arch, upper, turn)
-    canvas.paint_lips(0.52 * canvas.across, 0.29 * canvas.across, complexion)
+        _draw_arch(canvas, arch, upper, turn, gap)
+    canvas.paint_lips(0.52 * canvas.across, 0.29 * canvas.across + 0.35 * gap, complexion)
 
 
 def _project(arch: Arch, upper: Arch, turn: float, x: Field) -> tuple[Field, Field, Field]:
@@ -46,11 +51,11 @@ def _project(arch: Arch, upper: Arch, turn: float, x: Field) -> tuple[Field, Fie
     )
 
 
-def _draw_arch(canvas: Canvas, arch: Arch, upper: Arch, turn: float) -> None:
+def _draw_arch(canvas: Canvas, arch: Arch, upper: Arch, turn: float, gap: float) -> None:
     along, zoom, margin = _project(arch, upper, turn, canvas.x[0])
     bite = (canvas.y - 1.2) / zoom + 0.0011 * along**2
     # Distance from the biting edge towards the root. The upper teeth overlap the lower.
-    rise = 0.9 - bite if arch.upper else bite + 0.9
+    rise = (-bite if arch.upper else bite) + 0.9 - gap / 2
     base = 1.2 if arch.upper else 0.0
     light = (0.42 + 0.58 * np.cos(arch.heading(along) - turn).clip(0) ** 0.6) * zoom.clip(0, 1)
     light = light * (1 - 0.5 * ramp(abs(along), arch.length - 8, arch.length + 8))

@@ -69,11 +69,15 @@ class Phantom:
         self.grades = {crown.fdi: crown.grade for crown in self._upper.crowns + self._lower.crowns}
 
     def photo(
-        self, view: str = "front", size: tuple[int, int] = (480, 360), mirror: bool = False
+        self,
+        view: str = "front",
+        size: tuple[int, int] = (480, 360),
+        mirror: bool = False,
+        apart: bool = False,
     ) -> PhantomPhoto:
-        """One of the standard views. `mirror` reverses it, as a dental mirror would."""
+        """One of the standard views. `mirror` reverses it, and `apart` opens the bite."""
         shrink = min(1, _LARGEST_DRAWING / max(size))
-        canvas = self._draw(view, (round(size[0] * shrink), round(size[1] * shrink)))
+        canvas = self._draw(view, (round(size[0] * shrink), round(size[1] * shrink)), apart)
         order = -1 if mirror else 1
         image = Image.fromarray(canvas.lit()[:, ::order]).resize(size)
         _mark_as_synthetic(image)
@@ -95,13 +99,13 @@ class Phantom:
         photos = [self.photo(view, size, mirror and view not in _TURNS) for view in STANDARD_VIEWS]
         return {photo.save(folder / f"{photo.view}.jpg"): photo for photo in photos}
 
-    def _draw(self, view: str, size: tuple[int, int]) -> Canvas:
+    def _draw(self, view: str, size: tuple[int, int], apart: bool) -> Canvas:
         random = np.random.default_rng([self.seed, STANDARD_VIEWS.index(view)])
         across = (17 + 0.76 * self._upper.length) * random.uniform(0.97, 1.03)
         if view in _TURNS:
             canvas = Canvas(size, across, random)
             turn = _TURNS[view] + random.normal(0, 0.03)
-            draw_bite(canvas, self._upper, self._lower, turn, self._complexion)
+            draw_bite(canvas, self._upper, self._lower, turn, 8 * apart, self._complexion)
         else:
             canvas = Canvas(size, 1.5 * across, random)
             draw_arch(canvas, self._upper if view == "upper" else self._lower, self._complexion)

@@ -48,7 +48,9 @@ def _particulars(record: PatientRecord) -> list[tuple[str, str]]:
     particulars = [
         ("ID", patient.id if patient.name not in (None, patient.id) else ""),
         ("Age", "" if patient.age is None else f"{patient.age:g}"),
-        *((group.capitalize(), value) for group, value in patient.groups.items()),
+        # The roster's other columns may hold a phone number or a teacher's remark.
+        ("School", patient.groups.get("school", "")),
+        ("Class", patient.groups.get("class", "")),
         ("Screened", f"{day.day} {day:%B %Y}"),
         ("Photos", str(len(record.photos))),
     ]
