@@ -16,6 +16,7 @@ from cuspid.bundle.runtime import ENCODER_SIZE, Arrays
 from cuspid.datasets import Dataset, Sample
 from cuspid.datasets.dataset import Part
 from cuspid.datasets.layouts import STRAY, UNNUMBERED, layout_of
+from cuspid.dental.notation import ALL_TEETH, arch_of
 from cuspid.dental.terms import VIEWS
 from cuspid.errors import CuspidError
 from cuspid.networks.encoder import BACKBONE
@@ -32,6 +33,7 @@ _PATCH_SIDE = 14
 GRID = (ENCODER_SIZE[0] // _PATCH_SIDE, ENCODER_SIZE[1] // _PATCH_SIDE)
 _CORNERS = np.stack(np.meshgrid(*map(np.arange, GRID)), -1).reshape(-1, 2)
 _PATCHES = np.hstack([_CORNERS, _CORNERS + 1]) / (GRID * 2)
+_IS_UPPER = np.array([*(arch_of(fdi) == "upper" for fdi in ALL_TEETH), False])
 _UNKNOWN = UNNUMBERED  # a target that no loss counts
 
 
@@ -193,7 +195,10 @@ def _as_found(
     slivers = sizes[:, :2].prod(1) < 0.45 * np.median(sizes[:, :2].prod(1))
     missed = random.choice([0, 0.05, 0.2]) + slivers * random.choice([0, 0.5])
     kept = random.random(len(boxes)) >= missed
-    kept[random.integers(len(boxes))] = True
+    spared = random.integers(len(boxes))
+    if random.random() < 0.06:  # a lip hides the other arch
+        kept &= _IS_UPPER[classes] == _IS_UPPER[classes[spared]]
+    kept[spared] = True
     boxes, classes = (boxes + sizes * random.normal(0, 0.05, boxes.shape))[kept], classes[kept]
     if random.random() < 0.15:
         centre, half = random.random(2), sizes[0, :2] * random.uniform(0.25, 0.6, 2)
