@@ -9,7 +9,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from cuspid.datasets.dataset import Dataset, Part, Sample
-from cuspid.datasets.groups import independent_units, leaked_samples
+from cuspid.datasets.groups import independent_units, leaked_samples, number_keys
 from cuspid.datasets.stratify import class_counts, deal
 from cuspid.errors import CuspidError, unknown_name
 
@@ -40,6 +40,8 @@ def split_dataset(
     samples = dataset.samples
     units = _units(samples, method, needed=sum(fraction > 0 for fraction in fractions))
     if method == "grouped" and len({sample.split or "train" for sample in samples}) > 1:
+        if any(sample.split == "train" for sample in samples):
+            samples = _deal_unplaced(samples, units, fractions, seed)
         parts, notes = _follow_supplied(samples, units, fractions, seed)
     else:
         dealt = deal(class_counts(samples, units), fractions, seed)
@@ -92,6 +94,20 @@ def _units(samples: Sequence[Sample], method: Method, needed: int) -> list[int]:
             f"needs {needed}. Add photos of other patients."
         )
     return units
+
+
+def _deal_unplaced(
+    samples: Sequence[Sample], units: Sequence[int], fractions: Sequence[float], seed: int
+) -> tuple[Sample, ...]:
+    """Split the files that have no part, as when a data set without a split joins one with."""
+    part_of = {u: sample.split for u, sample in zip(units, samples, strict=True) if sample.split}
+    if loose := [index for index, unit in enumerate(units) if unit not in part_of]:
+        own_units = number_keys(units[index] for index in loose)
+        dealt = deal(class_counts([samples[index] for index in loose], own_units), fractions, seed)
+        part_of |= {units[i]: PARTS[dealt[own]] for i, own in zip(loose, own_units, strict=True)}
+    return tuple(
+        replace(s, split=s.split or part_of[u]) for u, s in zip(units, samples, strict=True)
+    )
 
 
 def _follow_supplied(

@@ -49,7 +49,7 @@ class FinderRecipe(Recipe):
 RECIPES = [
     FinderRecipe(
         name="finder",
-        epochs=32,
+        epochs=20,
         batch_size=16,
         learning_rate=2e-3,
         weight_decay=0.05,

@@ -94,7 +94,6 @@ def _describe(dataset: Dataset) -> dict[str, JsonValue]:
     photos = zip(photo_numbers(dataset.samples), dataset.samples, strict=True)
     parts = Counter(part for _, part in {(photo, sample.split) for photo, sample in photos})
     return {
-        "classes": list(dataset.classes),
         "files": len(dataset.samples),
         "photos": {part: parts[part] for part in ("train", "valid", "test")},
     }
