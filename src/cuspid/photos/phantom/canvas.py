@@ -85,7 +85,7 @@ class Canvas:
         """Paint a tooth, and its decay about the place where `from_lesion` is zero."""
         colour = colour * crown.shade * (1 + 0.008 * self.coarse[window])
         if crown.grade:
-            radius = crown.width * (0.10, 0.24, 0.52)[crown.grade - 1]
+            radius = crown.width * (0.07, 0.24, 0.52)[crown.grade - 1]
             ragged = from_lesion + 0.12 * self.fine[window] + 0.2 * self.coarse[window]
             hollow = ramp(ragged, radius * 1.15, radius * 0.45)
             colour = mix(colour, _STAIN, ramp(ragged, radius + 1.1, radius * 0.7) * 0.85)

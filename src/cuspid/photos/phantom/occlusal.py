@@ -5,7 +5,7 @@ import numpy as np
 from cuspid.photos.phantom.arches import Arch, Crown, Field
 from cuspid.photos.phantom.canvas import DENTINE, ENAMEL, GUM, MUCOSA, Canvas, bell, mix, ramp
 
-_PALATE, _TONGUE, _FISSURE = (0.93, 0.66, 0.60), (0.84, 0.45, 0.47), (0.72, 0.58, 0.38)
+_PALATE, _TONGUE, _STAINED_FISSURE = (0.93, 0.66, 0.60), (0.84, 0.45, 0.47), (0.45, 0.29, 0.14)
 
 
 def draw_arch(canvas: Canvas, arch: Arch, complexion: float) -> None:
@@ -71,9 +71,10 @@ def _draw_crown(canvas: Canvas, arch: Arch, crown: Crown, x: Field, behind: Fiel
             cross = along + wobble + 0.7 * np.tanh(2 * inward)
             groove = np.minimum(groove, np.hypot(cross, 4 * (abs(v) - 0.62).clip(0)))
             reach += 0.04 * bell(cross, 1.0)
-        relief = 1 - 1.1 * np.exp(-groove / 1.3)
-        colour = mix(ENAMEL, DENTINE, 0.55 * bell(groove, 1.3) + 0.5 * ramp(reach, 0.65, 1.05))
-        colour = mix(colour, _FISSURE, 0.6 * bell(groove, 0.2))
+        relief = 1 - 1.1 * np.exp(-np.hypot(groove, 0.35) / 1.4)
+        colour = mix(ENAMEL, DENTINE, 0.35 * bell(groove, 1.5) + 0.5 * ramp(reach, 0.65, 1.05))
+        if crown.grade:
+            colour = mix(colour, _STAINED_FISSURE, 0.8 * bell(groove, 0.25))
     relief = relief + 2.4 - 1.9 * reach.clip(0, 1.1) ** 4
     inside = (1 - reach) * crown.width / 2
     canvas.paint_crown(crown, window, inside, colour, relief, np.hypot(0.75 * along, inward))

@@ -230,6 +230,15 @@
   } else { clinical.notes.no_conditions }
 ]
 
+#block(breakable: false, above: 20pt)[
+  #set text(size: 9pt)
+  #tiles(2, 18pt, (("Grades", clinical.grades), ("Models", clinical.models)).map(((title, rows)) => [
+    == #title
+    #table(columns: (auto, 1fr), ..rows.map(((label, words)) => (strong(label), words)).flatten())
+  ]))
+  #small(clinical.notes.grades)
+]
+
 == Photos
 #note(clinical.notes.photos)
 #tiles(2, 9pt, clinical.photos.map(photo => stack(
@@ -245,12 +254,3 @@
     #if photo.remark != none [\ #photo.remark]
   ],
 )))
-
-#block(breakable: false, above: 20pt)[
-  #set text(size: 9pt)
-  #tiles(2, 18pt, (("Grades", clinical.grades), ("Models", clinical.models)).map(((title, rows)) => [
-    == #title
-    #table(columns: (auto, 1fr), ..rows.map(((label, words)) => (strong(label), words)).flatten())
-  ]))
-  #small(clinical.notes.grades)
-]
