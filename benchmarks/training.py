@@ -45,10 +45,15 @@ def time_plain(loop, dataset, epochs, clock):
     ]
 
 
-def time_cuspid(name, dataset, epochs, clock):
-    marks = []
+def time_cuspid(name, dataset, clock, **settings):
+    """As `time_plain`; and when each epoch began, since a checkpoint is saved between them."""
+    marks, beginnings = [], []
 
     class Timed(ClassifierTask):
+        def plan(self, network, random):
+            beginnings[len(marks) :] = [clock() - start]
+            return super().plan(network, random)
+
         def validate(self, network):
             figures = super().validate(network)
             marks.append((clock() - start, figures["valid_loss"], figures["valid_accuracy"]))
@@ -58,25 +63,29 @@ def time_cuspid(name, dataset, epochs, clock):
         os.environ["CUSPID_CACHE"] = folder
         torch.manual_seed(0)
         start = clock()
-        task = Timed(find_recipe(name).changed({"epochs": epochs}), dataset)
+        task = Timed(find_recipe(name).changed(settings), dataset)
         fit(task, task.network(), create_accelerator(), Path(folder) / "checkpoint.safetensors")
-    return marks
+    return marks, beginnings
+
+
+def versus(slow, quick):
+    return f"plain {slow:.1f} s, Cuspid {quick:.1f} s, {slow / quick:.2f}x"
 
 
 def dchp(dataset, clock):
     data = sample(dataset, 256, 80)  # in the proportion of the paper's split
-    plain = time_plain(plain_training.dchp, data, 2, clock)
-    ours = time_cuspid("dchp", data, 2, clock)
-    slow, quick = (marks[1][0] - marks[0][0] for marks in (plain, ours))
-    print(
-        f"dchp, second epoch, 256 + 80 photos: plain {slow:.1f} s, Cuspid {quick:.1f} s, {slow / quick:.1f}x"
-    )
+    first, second = time_plain(plain_training.dchp, data, 2, clock)
+    print("dchp, 256 + 80 photos: the second epoch, with a fiftieth of Cuspid's preparation")
+    for name, views in (("as published", 0), ("--set views=5", 5)):
+        marks, beginnings = time_cuspid("dchp", data, clock, epochs=2, views=views)
+        epoch = marks[1][0] - beginnings[1] + beginnings[0] / 50
+        print(f"  {name}: {versus(second[0] - first[0], epoch)}")
 
 
 def bdd(dataset, clock, photos, epochs):
     data = sample(dataset, photos, photos // 2)
     plain = time_plain(plain_training.bdd, data, epochs, clock)
-    ours = time_cuspid("densenet201-bdd", data, epochs, clock)
+    ours, _ = time_cuspid("densenet201-bdd", data, clock, epochs=epochs)
     print(f"densenet201-bdd, {photos} + {photos // 2} photos, at most {epochs} epochs:")
     for name, marks in (("plain", plain), ("Cuspid", ours)):
         _, loss, accuracy = min(marks, key=lambda mark: mark[1])
@@ -84,12 +93,10 @@ def bdd(dataset, clock, photos, epochs):
             f"  {name}: {marks[-1][0]:.1f} s, {len(marks)} epochs, "
             f"best validation loss {loss:.3f} at accuracy {accuracy:.3f}"
         )
-    print(f"  whole run: {plain[-1][0] / ours[-1][0]:.1f}x")
+    print(f"  whole run: {versus(plain[-1][0], ours[-1][0])}")
     target = max(min(loss for _, loss, _ in marks) for marks in (plain, ours))
     slow, quick = (next(at for at, loss, _ in marks if loss <= target) for marks in (plain, ours))
-    print(
-        f"  to the same loss, {target:.3f}: plain {slow:.1f} s, Cuspid {quick:.1f} s, {slow / quick:.1f}x"
-    )
+    print(f"  to the same loss, {target:.3f}: {versus(slow, quick)}")
 
 
 if __name__ == "__main__":

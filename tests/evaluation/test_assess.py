@@ -10,6 +10,7 @@ from cuspid.bundle import Manifest, Preprocessing
 from cuspid.datasets import Sample, Shape
 from cuspid.dental.grade_names import grades_named
 from cuspid.evaluation import assess, detection
+from cuspid.evaluation.comparison import paired_differences
 from cuspid.evaluation.examples import balanced_choice
 from cuspid.screening.teeth import FoundTeeth
 
@@ -53,6 +54,17 @@ def test_a_photo_counts_once_however_often_it_was_copied(photo):
     samples += [photo([0], "b", group=1), photo([1], "b", group=2), photo([1], "a a", group=2)]
     result = assess(model("classifier", ("a a", "b"), [[0.9, 0.1], [0.2, 0.8]]), samples)
     assert values(result, "accuracy_by_file", "accuracy", "top_is_true") == [0.8, 0.5, 2 / 3]
+
+
+def test_two_models_are_compared_case_by_case(photo):
+    samples = [photo([level], "a") for level in [0] * 6 + [1] * 2 + [2] * 4]
+    right, wrong = [0.9, 0.1], [0.1, 0.9]
+    better, worse = (
+        assess(model("classifier", ("a", "b"), [right, middle, wrong]), samples)
+        for middle in (right, wrong)
+    )
+    lead = paired_differences(better, worse)["accuracy"]
+    assert (lead.value, lead.low) == (0.1667, 0)  # no resample can favour the worse
 
 
 def test_a_grader_is_scored_by_tooth_and_on_grades_it_never_learned(photo):

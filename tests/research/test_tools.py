@@ -7,14 +7,20 @@ import shutil
 import numpy as np
 import pytest
 from drawn_classes import draw_classes, groups_of
-from PIL import Image
+from PIL import Image, ImageOps
 from typer.testing import CliRunner
 
 import cuspid
 from cuspid import CuspidError
+from cuspid.api.evaluate import _with_overlap
+from cuspid.bundle import Bundle
+from cuspid.bundle.runtime import file_sha256
 from cuspid.cli import app
+from cuspid.datasets import Dataset, Sample
+from cuspid.evaluation.explanation import explain_photo
 from cuspid.photos import load_photo
 from cuspid.photos.phantom import Phantom
+from cuspid.training.run import SplitEntry
 
 
 def rows(path):
@@ -28,7 +34,7 @@ def test_evaluate_warns_of_overlap_and_reports_the_unseen_photos_apart(dchp_run,
     page = result.report.read_text(encoding="utf-8")
     assert f"{learned} of its 60 files" in page
     assert "no class for blue" in page
-    assert result.unseen_figures["accuracy"].value == dchp_run.metrics.test["accuracy"].value
+    assert result.beside["unseen"]["accuracy"].value == dchp_run.metrics.test["accuracy"].value
     assert {"open_set_auroc", "unknown_rejected", "sensitivity/red"} <= set(result.figures)
     assert len(rows(tmp_path / "predictions.csv")) == 60
     assert {"confusion", "roc", "calibration"} <= {path.stem for path in tmp_path.glob("*.svg")}
@@ -39,8 +45,9 @@ def test_evaluate_warns_of_overlap_and_reports_the_unseen_photos_apart(dchp_run,
 
 def test_unseen_leaves_out_what_the_run_learned_from(dchp_run, colours, tmp_path):
     command = ["evaluate", dchp_run.folder, colours, "--unseen", "--groups", groups_of(colours)]
+    command += ["--against", dchp_run.folder]
     result = CliRunner().invoke(app, [*map(str, command), "--out", str(tmp_path)])
-    assert "accuracy: 1.000" in result.stdout
+    assert "accuracy: 1.000 (1.000 to 1.000); other 1.000" in result.stdout
     scored = {colours / row["path"] for row in rows(tmp_path / "predictions.csv")}
     tested = {e.path for e in dchp_run.split if e.split == "test"}
     assert {str(path) for path in scored if path.parent.name != "blue"} == tested
@@ -83,9 +90,6 @@ def test_contributions_and_places_each_sum_to_the_logit(dchp_run, colours, tmp_p
 
 
 def test_the_shipped_conditions_model_is_explained(tmp_path):
-    from cuspid.bundle import Bundle
-    from cuspid.evaluation.explanation import explain_photo
-
     pixels = Phantom(0).photo("front", size=(240, 180)).pixels
     for why in explain_photo(Bundle.shipped("conditions"), pixels):
         assert 1 / (1 + np.exp(-why.logit)) == pytest.approx(why.probability, abs=1e-3)
@@ -125,3 +129,22 @@ def test_teach_refuses_what_it_cannot_do(dchp_run, colours, tmp_path):
         with pytest.raises(CuspidError, match=cause):
             cuspid.teach(run, colours / "blue", name=name, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_mirrored_copy_or_a_patient_of_the_training_is_an_overlap(tmp_path):
+    def photo(name, seed, mirror=False):
+        image = Image.fromarray(Phantom(seed).photo(("front", "upper", "left")[seed]).pixels)
+        (ImageOps.mirror(image) if mirror else image).save(tmp_path / name)
+        return tmp_path / name
+
+    trained = photo("trained.png", 0)
+    file = {"path": str(trained), "sha256": file_sha256(trained)}
+    seen = [SplitEntry(**file, labels=(), patient="7", group=0, split="train")]
+    samples = (
+        Sample(photo("copy.jpg", 0, mirror=True)),
+        Sample(photo("later.jpg", 1), patient="7"),
+        Sample(photo("new.jpg", 2), patient="8"),
+    )
+    dataset, known = _with_overlap(Dataset(tmp_path, (), samples), seen, None)
+    assert {path.name for path in known} == {"copy.jpg", "later.jpg"}
+    assert len(dataset.samples) == 3

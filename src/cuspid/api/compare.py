@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cuspid.api.outputs import new_folder, write_files
 from cuspid.api.predict import Paths
@@ -47,7 +48,7 @@ def compare(
     """
     if bool(recipes) == (study is not None):
         raise CuspidError("Give either --recipe, once for each recipe, or --study FILE.")
-    plan = (
+    plan: dict[str, Any] = (
         Study.read(Path(study)).model_dump()
         if study
         else {"arms": [{"recipe": r} for r in recipes]}

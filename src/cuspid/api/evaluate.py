@@ -18,6 +18,7 @@ from cuspid.dental.grade_names import grades_named
 from cuspid.errors import CuspidError
 from cuspid.evaluation import assess
 from cuspid.evaluation.bootstrap import measure_with_intervals
+from cuspid.evaluation.comparison import paired_differences
 from cuspid.reports.research.evaluation import evaluation_files
 from cuspid.screening.models import SCREENING_ROLES
 from cuspid.training.run import Run, SplitEntry
@@ -31,8 +32,9 @@ _FEW_UNITS = 30
 @dataclass(frozen=True)
 class Evaluation:
     figures: dict[str, Figure]
-    unseen_figures: dict[str, Figure]
-    """Without the photos that the run learned from; empty unless some, but not all, were."""
+    beside: dict[str, dict[str, Figure]]
+    """Further figures. `unseen`: without the photos that the run learned from, if some were.
+    `other` and `difference`: of the model given as `against`, and this one's lead over it."""
     warnings: list[str]
     report: Path
 
@@ -44,15 +46,18 @@ def evaluate(
     out: Path | str | None = None,
     part: Part | None = None,
     unseen: bool = False,
+    against: Path | str | Run | None = None,
     groups: Path | str | None = None,
     class_map: ClassMap | None = None,
 ) -> Evaluation:
     """Measure a run, a bundle, or the shipped `finder`, `grader` or `conditions`, on `data`.
 
     `part` takes one part of a split that came with the data. `unseen` leaves out whatever shares
-    a photo or a patient with the run's training.
+    a photo or a patient with the run's training. `against` is a second model, for paired
+    differences; what it was trained on is not checked.
     """
     bundle, folder = open_model(run), new_folder(out, "evaluation")
+    rival = None if against is None else open_model(against)
     dataset = _chosen(read_datasets(data, class_map), part, bundle)
     seen = learned_from(Run.of(bundle))
     dataset, known = _with_overlap(dataset, seen, groups)
@@ -64,31 +69,25 @@ def evaluate(
 
     assessment = assess(bundle, dataset.samples)
     fresh = np.array([case.sample.path not in known for case in assessment.cases])
-    unseen_figures = {}
+    beside = {}
     if known and fresh.any():
-        unseen_figures = measure_with_intervals(
+        beside["unseen"] = measure_with_intervals(
             lambda draws: assessment.measure(draws * fresh), assessment.units
         )
 
     warnings, notes = list(assessment.notes), list(dataset.notes)
-    if known:
-        photos = len(set(photo_numbers([s for s in dataset.samples if s.path in known])))
-        warnings.append(
-            f"This data overlaps the run's training: {len(known):,} of its "
-            f"{len(dataset.samples):,} files ({photos:,} photos) share a photo or a patient id "
-            "with it, so the figures overstate the model. Add --unseen to leave them out."
-        )
+    if rival:
+        other = assess(rival, dataset.samples)
+        beside |= {"other": other.figures, "difference": paired_differences(assessment, other)}
+        notes.append(f"The other model is {rival.manifest.version}.")
     if not seen:
         notes.append("The model came without its run, so overlap with its training is not checked.")
-    if (units := len(np.unique(assessment.units))) < _FEW_UNITS:
-        warnings.append(f"With {units} patients or distinct photos, the intervals are too narrow.")
+    warnings += _cautions(dataset, known, len(np.unique(assessment.units)))
     for warning in warnings:
         log.warning(warning)
-    files = evaluation_files(
-        bundle.manifest, assessment, dataset.root, unseen_figures, warnings, notes
-    )
+    files = evaluation_files(bundle.manifest, assessment, dataset.root, beside, warnings, notes)
     write_files(folder, files)
-    return Evaluation(assessment.figures, unseen_figures, warnings, folder / "report.html")
+    return Evaluation(assessment.figures, beside, warnings, folder / "report.html")
 
 
 def open_model(model: Path | str | Run) -> Bundle:
@@ -115,6 +114,20 @@ def _chosen(dataset: Dataset, part: Part | None, bundle: Bundle) -> Dataset:
     return replace(dataset, samples=tuple(dataset.part(part)))
 
 
+def _cautions(dataset: Dataset, known: set[Path], units: int) -> list[str]:
+    warnings = []
+    if known:
+        photos = len(set(photo_numbers([s for s in dataset.samples if s.path in known])))
+        warnings.append(
+            f"This data overlaps the run's training: {len(known):,} of its "
+            f"{len(dataset.samples):,} files ({photos:,} photos) share a photo or a patient id "
+            "with it, so the figures overstate the model. Add --unseen to leave them out."
+        )
+    if units < _FEW_UNITS:
+        warnings.append(f"With {units} patients or distinct photos, the intervals are too narrow.")
+    return warnings
+
+
 def _with_overlap(
     dataset: Dataset, seen: list[SplitEntry], groups: Path | str | None
 ) -> tuple[Dataset, set[Path]]:
@@ -132,6 +145,6 @@ def _with_overlap(
     pairs = [
         (s, flag) for s, flag in zip(joined.samples, flags, strict=True) if s.path not in guests
     ]
-    notes = joined.notes[:-1] if guests else joined.notes  # the last would count the run's photos
+    notes = tuple(n for n in joined.notes if "distinct photos" not in n)  # it counts the guests
     dataset = replace(dataset, samples=tuple(sample for sample, _ in pairs), notes=notes)
     return dataset, {sample.path for sample, flag in pairs if flag}

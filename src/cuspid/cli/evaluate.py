@@ -23,6 +23,9 @@ def evaluate(
     unseen: Annotated[
         bool, typer.Option("--unseen", help="Leave out photos and patients that the run has seen.")
     ] = False,
+    against: Annotated[
+        str | None, typer.Option(metavar="RUN", help="A second model, for paired differences.")
+    ] = None,
     groups: GroupsOption = None,
     class_map: MapOption = None,
 ) -> None:
@@ -31,12 +34,19 @@ def evaluate(
     from cuspid.training.card import describe
 
     result = evaluate(
-        run, data, out=out, part=part, unseen=unseen, groups=groups, class_map=class_map
+        run,
+        data,
+        out=out,
+        part=part,
+        unseen=unseen,
+        against=against,
+        groups=groups,
+        class_map=class_map,
     )
     for name, figure in result.figures.items():
         if "/" not in name:
-            fresh = result.unseen_figures.get(name)
-            typer.echo(
-                f"{name}: {describe(figure)}{f'; unseen {describe(fresh)}' if fresh else ''}"
-            )
+            more = [
+                f"{key} {describe(one[name])}" for key, one in result.beside.items() if name in one
+            ]
+            typer.echo("; ".join([f"{name}: {describe(figure)}", *more]))
     typer.echo(f"Report: {result.report}")

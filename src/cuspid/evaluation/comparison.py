@@ -13,7 +13,7 @@ from cuspid.bundle import Figure
 from cuspid.errors import CuspidError
 from cuspid.evaluation import metrics
 from cuspid.evaluation.assessment import Assessment
-from cuspid.evaluation.bootstrap import holm, interval, p_value, resample
+from cuspid.evaluation.bootstrap import holm, interval, measure_with_intervals, p_value, resample
 from cuspid.evaluation.metrics import Array
 from cuspid.files import replacing
 
@@ -91,6 +91,19 @@ def compare_arms(arms: Sequence[Trials], tested: str) -> list[Result]:
         )
         for number, trials in enumerate(arms)
     ]
+
+
+def paired_differences(model: Assessment, other: Assessment) -> dict[str, Figure]:
+    """Each figure of `model` less that of `other`, both scored on the same resamples."""
+    first, second = ([(c.sample.path, c.box) for c in each.cases] for each in (model, other))
+    if first != second or not np.array_equal(model.weights, other.weights):
+        raise CuspidError("The two models do not answer the same cases. Give two of one kind.")
+
+    def measure(draws: Array) -> dict[str, Array]:
+        ours, theirs = model.measure(draws), other.measure(draws)
+        return {name: values - theirs[name] for name, values in ours.items() if name in theirs}
+
+    return measure_with_intervals(measure, model.units)
 
 
 def _pool(trials: Trials, arm: int) -> dict[str, Array]:

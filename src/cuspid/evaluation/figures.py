@@ -25,7 +25,7 @@ class Scores:
 
 def ranking_figures(scores: Scores, weights: Array) -> dict[str, Array]:
     """AUROC and average precision of each label against the rest, and their means."""
-    figures = {}
+    figures: dict[str, Array] = {}
     for name, metric in (("auroc", metrics.auroc), ("ap", metrics.average_precision)):
         columns = zip(scores.truth.T, scores.probabilities.T, strict=True)
         values = np.stack([metric(truth, column, weights) for truth, column in columns], -1)
@@ -95,14 +95,14 @@ def open_set_figures(
 
 def condition_figures(scores: Scores, thresholds: Array, weights: Array) -> dict[str, Array]:
     truth, flagged = scores.truth, scores.probabilities >= thresholds
-    diseased = truth.any(1)
+    diseased, any_flagged = truth.any(axis=-1), np.asarray(flagged.any(axis=-1))
     top_is_true = truth[np.arange(len(truth)), scores.probabilities.argmax(1)]
     sensitivity = metrics.ratio(weights @ (flagged & truth), weights @ truth)
     specificity = metrics.ratio(weights @ (~flagged & ~truth), weights @ ~truth)
     return {
         "top_is_true": metrics.mean(top_is_true, weights * diseased),
-        "healthy_left_clear": metrics.mean(~flagged.any(1), weights * ~diseased),
-        "diseased_flagged": metrics.mean(flagged.any(1), weights * diseased),
+        "healthy_left_clear": metrics.mean(~any_flagged, weights * ~diseased),
+        "diseased_flagged": metrics.mean(any_flagged, weights * diseased),
         **each_label("sensitivity", scores.labels, sensitivity),
         **each_label("specificity", scores.labels, specificity),
         **ranking_figures(scores, weights),

@@ -56,7 +56,8 @@ def suppress_gradients(resnet: Any, layers: int) -> tuple[nn.Sequential, nn.Sequ
     stem = nn.Sequential(
         OrderedDict((name, getattr(resnet, name)) for name in ("conv1", "bn1", "act1", "maxpool"))
     )
-    stages = [stem, *resnet.layer1, *resnet.layer2, *resnet.layer3, *resnet.layer4]
+    stages: list[Any] = [stem]
+    stages += [block for number in "1234" for block in getattr(resnet, f"layer{number}")]
     left, still = layers, 0
     for stage in stages:
         numbers = [number for number in "123" if hasattr(stage, f"conv{number}")]

@@ -34,11 +34,11 @@ def evaluation_files(
     manifest: Manifest,
     assessment: Assessment,
     root: Path,
-    unseen: Mapping[str, Figure],
+    beside: Mapping[str, Mapping[str, Figure]],
     warnings: Sequence[str],
     notes: Sequence[str],
 ) -> dict[str, str]:
-    """File name to content. `unseen` holds the figures without the photos that the run saw."""
+    """File name to content. `beside` holds further columns of figures, by name."""
     figures, drawn = assessment.figures, _plots(assessment)
     by_label: dict[str, dict[str, Figure]] = {}
     for name, figure in figures.items():
@@ -57,7 +57,7 @@ def evaluation_files(
         warnings=warnings,
         notes=notes,
         figures=figures,
-        unseen=unseen,
+        beside=beside,
         headlines=[name for name in HEADLINES[manifest.role] if name in figures],
         by_label=by_label,
         label_metrics=list(dict.fromkeys(metric for row in by_label.values() for metric in row)),
@@ -67,12 +67,12 @@ def evaluation_files(
         interval_of=interval_of,
     )
     rows = [
-        (photos, name, figure.value, figure.low, figure.high)
-        for photos, some in (("all", figures), ("unseen", unseen))
+        (column, name, figure.value, figure.low, figure.high)
+        for column, some in {"all": figures, **beside}.items()
         for name, figure in some.items()
     ]
     return {
-        "figures.csv": csv_text([("photos", "figure", "value", "low", "high"), *rows]),
+        "figures.csv": csv_text([("column", "figure", "value", "low", "high"), *rows]),
         "predictions.csv": _predictions(assessment, root),
         **{f"{name}.svg": svg for name, svg in drawn.items()},
         "report.html": page,

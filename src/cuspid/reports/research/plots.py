@@ -86,7 +86,7 @@ def ranking_curves(scores: Scores, weights: Array, roc: bool) -> str:
 
 def reliability(right: Array, confidence: Array, weights: Array) -> str:
     size, stated, observed = metrics.reliability(right, confidence, weights)
-    labels = {"xlabel": "Stated probability", "ylabel": "Share that was true"}
+    labels: dict[str, Any] = {"xlabel": "Stated probability", "ylabel": "Share that was true"}
     with _plot(file := io.StringIO(), **labels) as axes:
         axes.plot([0, 1], [0, 1], color=PALETTE["line"])
         axes.plot(stated[size > 0], observed[size > 0], linewidth=1)
@@ -97,7 +97,7 @@ def reliability(right: Array, confidence: Array, weights: Array) -> str:
 def error_against_coverage(right: Array, confidence: Array, weights: Array) -> str:
     coverages = np.linspace(0.05, 1, 96)
     errors = [metrics.error_at_coverage(right, confidence, share, weights) for share in coverages]
-    labels = {"xlabel": "Share answered, most confident first", "ylabel": "Error"}
+    labels: dict[str, Any] = {"xlabel": "Share answered, most confident first", "ylabel": "Error"}
     with _plot(file := io.StringIO(), xlim=_UNIT, **labels) as axes:
         axes.plot(coverages, errors)
         axes.set_ylim(bottom=0)
