@@ -41,13 +41,6 @@ class GradeSheet:
     """How often each mark that is no grade (`M`, `F`, `RCT`) occurs."""
     notes: tuple[str, ...]
 
-    def patient_named(self, name: str) -> str | None:
-        """The sheet's id for a folder's name: `007` for `7`. None unless just one fits."""
-        key = patient_key(name)
-        fitting = [p for p in self.grades if patient_key(p).casefold() == key.casefold()]
-        fitting = [p for p in fitting if patient_key(p) == key] or fitting
-        return fitting[0] if len(fitting) == 1 else None
-
 
 @dataclass(frozen=True)
 class _Entry:
@@ -71,7 +64,7 @@ def read_grade_sheet(path: Path | str, notation: Notation = "fdi") -> GradeSheet
     grades: dict[str, dict[int, int]] = {}
     spellings: dict[str, str] = {}
     found: dict[tuple[str, int], tuple[int | str, _Entry]] = {}
-    for table in tables:
+    for table in (block for each in tables for block in _blocks(each, notation)):
         read = _long_entries if _is_long(table.header.cells) else _wide_entries
         for entry in read(table, notation, notes):
             patient = spellings.setdefault(patient_key(entry.patient), entry.patient)
@@ -80,7 +73,7 @@ def read_grade_sheet(path: Path | str, notation: Notation = "fdi") -> GradeSheet
                 continue
             earlier, first = found.setdefault((patient, entry.fdi), (value, entry))
             if earlier != value:
-                sheet = "" if first.table is table else f" of {first.table.source}"
+                sheet = "" if first.table.source == table.source else f" of {first.table.source}"
                 raise table.error(
                     entry.row,
                     entry.column,
@@ -139,6 +132,17 @@ def _is_wide(header: Sequence[str], notation: Notation) -> bool:
     return bool(teeth) and (named or mostly_teeth)
 
 
+def _blocks(table: Table, notation: Notation) -> Iterator[Table]:
+    """A table, cut where a new header starts, as when the lower teeth follow the upper."""
+    column = table.column(*_PATIENT_COLUMN)
+    header, start = table.header, 0
+    for index, row in enumerate(table.rows):
+        if column is not None and row[column] == header[column] and _is_wide(row.cells, notation):
+            yield Table(table.source, header, table.rows[start:index])
+            header, start = row, index + 1
+    yield Table(table.source, header, table.rows[start:])
+
+
 def _patient_rows(
     table: Table, taken: Sequence[int], notes: list[str]
 ) -> Iterator[tuple[str, Row]]:
@@ -150,11 +154,13 @@ def _patient_rows(
         raise table.error(table.header, min(taken), "no column of patients comes before this one.")
     unused = [h for c, h in enumerate(table.header.cells) if h and c not in (column, *taken)]
     notes += listed(f"{table.source}: columns left out", unused)
-    skipped = []
+    skipped, width = [], len(table.header.cells)
     for row in table.rows:
         filled = any(row[c] for c in taken)
         if not filled or any(name_key(row[c]) in _SUMMARY_ROWS for c in (0, column)):
             skipped.append(f"row {row.number}")
+        elif any(row.cells[width:]):
+            raise table.error(row, width, "this row is longer than the header. Correct it.")
         elif not row[column]:
             raise table.error(row, column, "this row has no patient. Enter the patient's id.")
         else:

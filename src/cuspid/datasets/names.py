@@ -36,8 +36,8 @@ def part_of_path(path: Path, root: Path) -> Part | None:
 
 def patient_key(patient: str) -> str:
     """An id without what spreadsheets add and drop: `007`, `7` and `7.0` are one patient."""
-    number = re.fullmatch(r"([^\W\d]*[ -]?)0*([0-9]+)(?:[.,]0)?", patient)
-    return number[1] + number[2] if number else patient
+    number = re.fullmatch(r"([^\W\d]*[ -]?)([0-9]+)(?:[.,]0)?", patient)
+    return number[1] + (number[2].lstrip("0") or "0") if number else patient
 
 
 def first_spellings(names: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:

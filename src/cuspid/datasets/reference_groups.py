@@ -1,13 +1,16 @@
 """Copy groups from a table, such as the `files.csv` of an earlier audit."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
 from cuspid.datasets.dataset import Dataset
 from cuspid.datasets.groups import number_keys
-from cuspid.datasets.names import shown_path
+from cuspid.datasets.names import listed, shown_path
 from cuspid.datasets.tables import find_column, read_tables
 from cuspid.errors import CuspidError
+
+log = logging.getLogger(__name__)
 
 
 def groups_from_table(dataset: Dataset, path: Path) -> Dataset:
@@ -28,11 +31,17 @@ def groups_from_table(dataset: Dataset, path: Path) -> Dataset:
             f"{path.name} gives no group for {len(absent)} file(s), such as {absent[0]}. "
             "Run `cuspid audit` on this data for a whole table."
         )
-    rows = [given[name] for name in names]
+    problem = table.column("problem")
+    unreadable = dict.fromkeys(n for n in names if given[n][problem].startswith("unreadable"))
+    kept = [s for s, name in zip(dataset.samples, names, strict=True) if name not in unreadable]
+    rows = [given[name] for name in names if name not in unreadable]
     groups = number_keys(row[group] for row in rows)
     scenes = number_keys((row[scene], "" if row[scene] else row[group]) for row in rows)
     samples = (
         replace(sample, group=groups[i], scene=scenes[i], original=rows[i][original] != "no")
-        for i, sample in enumerate(dataset.samples)
+        for i, sample in enumerate(kept)
     )
-    return replace(dataset, samples=tuple(samples))
+    notes = listed("Left out, files that cannot be read", list(unreadable))
+    for note in notes:
+        log.info(note)
+    return replace(dataset, samples=tuple(samples), notes=(*dataset.notes, *notes))

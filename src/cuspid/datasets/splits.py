@@ -86,7 +86,8 @@ def _units(samples: Sequence[Sample], method: Method, needed: int) -> list[int]:
             raise CuspidError(
                 f"The class {label!r} has too few photos: its {files} file(s) show {len(own)} "
                 f"distinct photo(s) or patient(s), and this split needs {needed}. Add photos, "
-                f'merge it with --map "{label}=OTHER", or drop it with --map "{label}=".'
+                f'merge it with --map "{label}=OTHER", or drop it with --map "{label}=". '
+                "`cuspid audit` shows the copies; --split random ignores them, and leaks."
             )
     if len(set(units)) < needed:
         raise CuspidError(

@@ -4,14 +4,14 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.utility import xl_col_to_name
 
+from cuspid.datasets.workbooks import Grid, read_sheets
 from cuspid.errors import CuspidError
 
 TEXT_SUFFIXES = frozenset({".csv", ".tsv", ".txt"})
@@ -24,7 +24,6 @@ PATIENT_COLUMN = (
 )
 TOOTH_COLUMN = ("tooth", "fdi", "tooth number", "tooth no", "tooth id", "tooth fdi", "teeth")
 
-Grid = list[list[str]]
 HeaderTest = Callable[[Sequence[str]], bool]
 
 
@@ -94,13 +93,11 @@ def find_tables(path: Path, is_header: HeaderTest) -> list[Table]:
     if path.stat().st_size > MAX_BYTES:
         raise CuspidError(f"{path.name} is over {MAX_BYTES // 10**6} MB. Save the table alone.")
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        sheets = [_table(source, grid, is_header) for source, grid in _sheets(path)]
+        sheets = [_table(source, grid, is_header) for source, grid in read_sheets(path)]
         return [table for table in sheets if table]
     if path.suffix.lower() not in TEXT_SUFFIXES:
         raise CuspidError(f"{path.name} is not a table. Save it as xlsx, xls, ods or CSV.")
-    readings = [_table(path.name, grid, is_header) for grid in _readings(path)]
-    # The right delimiter is the one that splits the header into the most cells.
-    return sorted(filter(None, readings), key=lambda table: -len(table.header.cells))[:1]
+    return _text_tables(path, is_header)
 
 
 def _table(source: str, grid: Grid, is_header: HeaderTest) -> Table | None:
@@ -117,53 +114,28 @@ def _tidy(cells: Sequence[str]) -> tuple[str, ...]:
     return tuple(unicodedata.normalize("NFC", cell).strip() for cell in cells)
 
 
-def _readings(path: Path) -> Iterator[Grid]:
-    """A text file's cells, by each delimiter in use."""
+def _text_tables(path: Path, is_header: HeaderTest) -> list[Table]:
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise CuspidError(
             f'{path.name} is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.'
         ) from None
-    for delimiter in ",;\t|":
+
+    def read(delimiter: str, whole: bool) -> Table | None:
+        rows = csv.reader(
+            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=whole
+        )
         try:
-            yield list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+            return _table(
+                path.name, list(islice(rows, None if whole else MAX_TITLE_ROWS)), is_header
+            )
         except csv.Error as error:
             raise CuspidError(
-                f"{path.name} is not CSV ({error}). Look for a stray quote."
+                f"{path.name} is not CSV by line {rows.line_num} ({error}). Look for a stray quote."
             ) from None
 
-
-def _sheets(path: Path) -> list[tuple[str, Grid]]:
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            return [
-                (
-                    f"{path.name}, sheet {sheet.name!r}",
-                    _grid(workbook.get_sheet_by_name(sheet.name)),
-                )
-                for sheet in workbook.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
-            ]
-    except CalamineError as error:
-        raise CuspidError(
-            f"{path.name} cannot be read as a workbook ({error}). "
-            "Open it and save it again, with no password."
-        ) from None
-
-
-def _grid(sheet: CalamineSheet) -> Grid:
-    grid = [[_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
-    # A cell merged downwards, such as a patient beside their teeth, holds for each of its rows.
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        for row in grid[top + 1 : bottom + 1]:
-            row[left : left + 1] = grid[top][left : left + 1]
-    return grid
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return str(value)
+    # The right delimiter is the one that splits the header into the most cells.
+    widths = {each: len(top.header.cells) for each in ",;\t|" if (top := read(each, whole=False))}
+    table = read(max(widths, key=widths.__getitem__), whole=True) if widths else None
+    return [table] if table else []

@@ -43,7 +43,8 @@ def files_csv(audit: Audit) -> str:
         rows.append(row(s, s.group, *place, look.width, look.height, "; ".join(look.faults)))
     for group, (s, reason) in enumerate(audit.unreadable, start=len(copies)):
         rows.append(row(s, group, 1, "no", "", s.patient, s.split, "", "", f"unreadable: {reason}"))
-    return csv_text(rows)
+    # Scripts read this table, and would take a byte order mark for part of the name `path`.
+    return csv_text(rows).removeprefix("\ufeff")
 
 
 def findings(audit: Audit) -> Iterator[Finding]:
@@ -59,7 +60,7 @@ def findings(audit: Audit) -> Iterator[Finding]:
         yield Finding(
             "bad" if audit.random_leak >= 0.05 else "warn",
             f"{_count(files, 'file')} show only {_count(photos, 'distinct photo')}. Under a random "
-            f"split by file, {audit.random_leak:.0%} of test files would have a copy in training.",
+            f"split by file, {audit.random_leak:.1%} of test files would have a copy in training.",
         )
     for shortcut in audit.shortcuts:
         if shortcut.is_real:

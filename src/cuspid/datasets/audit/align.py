@@ -61,6 +61,16 @@ def align_frames(first: tuple[int, ...], second: tuple[int, ...], turn: int) -> 
     return np.column_stack([linear, (target - 1) / 2 - linear @ (source - 1) / 2])
 
 
+def coverage(keypoints: Keypoints, matrix: Affine, shape: tuple[int, ...]) -> float:
+    """How much of a file's content lands in another's frame. Fill and smears have no keypoints."""
+    points = keypoints.places.view(np.float32).reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+    return float(((points >= 0) & (points < shape[::-1])).all(axis=1).mean())
+
+
+def inverse(matrix: Affine) -> Affine:
+    return np.asarray(cv2.invertAffineTransform(matrix), np.float64)
+
+
 def is_plausible(matrix: Affine) -> bool:
     if not np.isfinite(matrix).all():
         return False

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuspid.datasets.audit.align import Affine, is_plausible
+from cuspid.datasets.audit.align import Affine, inverse, is_plausible
 from cuspid.datasets.audit.fingerprint import DARKEST, Floats
 from cuspid.photos import Pixels
 
@@ -21,8 +21,9 @@ MIN_ENERGY = 0.3
 MIN_CORRELATION = 0.7
 MAX_WEIGHT = 1.5
 """Of a window, where one of median detail has 1."""
-COPY_SHARE, COPY_AREA = 0.85, 0.06
-SCENE_SHARE, SCENE_AREA = 0.55, 0.25
+COPY_AREAS, COPY_SHARES = (1500, 6000), (0.95, 0.85)
+"""The less there is to compare, the better it must agree."""
+SCENE_AREA, SCENE_SHARE = 9000, 0.55
 REFINEMENTS = 4
 
 _SPECK = np.ones((3, 3), np.uint8)
@@ -41,12 +42,12 @@ class Agreement(NamedTuple):
     verdict: Verdict = Verdict.UNRELATED
     share: float = 0.0
     """The part of `area` in which the detail is the same."""
-    area: float = 0.0
-    """The part of the frame in which both thumbnails have detail."""
+    area: int = 0
+    """The pixels in which both thumbnails have detail."""
 
 
-def _judged(share: float, area: float) -> Agreement:
-    if share >= COPY_SHARE and area >= COPY_AREA:
+def _judged(share: float, area: int) -> Agreement:
+    if area >= COPY_AREAS[0] and share >= np.interp(area, COPY_AREAS, COPY_SHARES):
         return Agreement(Verdict.COPY, share, area)
     if share >= SCENE_SHARE and area >= SCENE_AREA:
         return Agreement(Verdict.SAME_SCENE, share, area)
@@ -56,8 +57,7 @@ def _judged(share: float, area: float) -> Agreement:
 def compare(first: Pixels, second: Pixels, matrix: Affine) -> Agreement:
     """The best agreement near `matrix`, which maps `first` to `second`."""
     if abs(np.linalg.det(matrix[:, :2])) < 1:
-        first, second = second, first
-        matrix = np.asarray(cv2.invertAffineTransform(matrix), np.float64)
+        first, second, matrix = second, first, inverse(matrix)
     # `first` now shows the scene smaller. Blur `second` to match, lest it alias.
     our_mask, their_mask = _not_fill(first), _not_fill(second)
     if (zoom_squared := abs(np.linalg.det(matrix[:, :2]))) > 1.5:
@@ -73,7 +73,9 @@ def compare(first: Pixels, second: Pixels, matrix: Affine) -> Agreement:
         overlay = _Overlay(ours, theirs, mask)
         now = overlay.agreement()
         # Refining is for maps that are nearly right, and only while it helps.
-        hopeful = now.area >= COPY_AREA and now.share >= max(0.12 * (step + 1), best.share + 0.01)
+        hopeful = now.area >= COPY_AREAS[0] and now.share >= max(
+            0.12 * (step + 1), best.share + 0.01
+        )
         best = max(best, now)
         if best.verdict == Verdict.COPY or not hopeful:
             break
@@ -103,7 +105,7 @@ class _Overlay:
         strength = np.maximum(ours / np.median(ours[::7]), theirs / np.median(theirs[::7]))
         weights = np.minimum(strength, MAX_WEIGHT)
         same = self.correlation[self.detailed] > MIN_CORRELATION
-        return _judged(float(weights @ same / weights.sum()), len(same) / self.detailed.size)
+        return _judged(float(weights @ same / weights.sum()), 4 * len(same))
 
     def correction(self) -> NDArray[np.float64]:
         """One Lucas-Kanade step, as a 3 x 3 matrix, led by the parts that already agree."""

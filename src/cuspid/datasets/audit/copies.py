@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cuspid.datasets.audit.align import align_frames, align_keypoints
+from cuspid.datasets.audit.align import align_frames, align_keypoints, coverage, inverse
 from cuspid.datasets.audit.candidates import Candidate, KeypointIndex, frame_candidates
 from cuspid.datasets.audit.cells import Indices
 from cuspid.datasets.audit.confirm import Agreement, Verdict, compare
@@ -26,6 +26,8 @@ MISSES_A_GROUP = 4
 """In one round, before the group's weak candidates are passed over."""
 STRONG_VOTES = 3.0
 BATCH = 128
+MIN_COVERAGE = 0.6
+"""Of one file by the other. Crops of neighbouring teeth overlap, yet are not copies."""
 MAX_SHARE_ALONE = 0.8
 MAX_SECOND_LOOKS = 3000
 
@@ -119,12 +121,26 @@ class _Search:
 
     def _check(self, pair: Candidate) -> Agreement:
         first, second = self.prints[pair.first], self.prints[pair.second]
-        if pair.turn is not None:
-            ours, theirs = first.thumbnail, second.thumbnail
-            return compare(ours, theirs, align_frames(ours.shape, theirs.shape, pair.turn))
-        best = Agreement()
-        for matrix in align_keypoints(first.keypoints, second.keypoints):
-            best = max(best, compare(first.thumbnail, second.thumbnail, matrix))
-            if best.verdict == Verdict.COPY:
-                break
-        return best
+        if pair.turn is None:
+            return _compare_by_keypoints(first, second)
+        ours, theirs = first.thumbnail, second.thumbnail
+        agreement = compare(ours, theirs, align_frames(ours.shape, theirs.shape, pair.turn))
+        # Photos framed alike are too common for a partial match to mean anything.
+        return agreement if agreement.verdict == Verdict.COPY else Agreement()
+
+
+def _compare_by_keypoints(first: Fingerprint, second: Fingerprint) -> Agreement:
+    best = Agreement()
+    for matrix in align_keypoints(first.keypoints, second.keypoints):
+        ours, theirs = first.thumbnail, second.thumbnail
+        agreement = compare(ours, theirs, matrix)
+        if agreement.verdict == Verdict.COPY:
+            covered = max(
+                coverage(first.keypoints, matrix, theirs.shape),
+                coverage(second.keypoints, inverse(matrix), ours.shape),
+            )
+            if covered >= MIN_COVERAGE:
+                return agreement
+            agreement = agreement._replace(verdict=Verdict.SAME_SCENE)
+        best = max(best, agreement)
+    return best

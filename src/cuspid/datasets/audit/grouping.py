@@ -2,7 +2,8 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,10 +31,11 @@ def with_survey(dataset: Dataset, files: Mapping[Path, Surveyed]) -> Dataset:
     if not looks:
         raise CuspidError(f"None of the files can be read. {unreadable[0]}.")
     readable = [sample for sample in dataset.samples if sample.path in looks]
-    groups = number_keys(files[sample.path].group for sample in readable)
-    scenes = number_keys(files[sample.path].scene for sample in readable)
+    # Crops of two teeth may overlap almost wholly, and are still two things to grade.
+    groups = number_keys((files[sample.path].group, sample.tooth) for sample in readable)
+    scenes, scene_notes = _scenes([files[sample.path] for sample in readable])
 
-    doubts = [_doubt(names[sample.path], looks[sample.path]) for sample in readable]
+    doubts = [_doubt(names[s.path], looks[s.path], files[s.path].typicality) for s in readable]
     originals: dict[int, int] = {}
     for index in sorted(range(len(readable)), key=doubts.__getitem__):
         originals.setdefault(groups[index], index)
@@ -44,13 +46,29 @@ def with_survey(dataset: Dataset, files: Mapping[Path, Surveyed]) -> Dataset:
     notes = [
         *listed("Left out, files that cannot be read", unreadable),
         f"The {len(samples):,} files show {len(originals):,} distinct photos.",
+        *scene_notes,
     ]
     for note in notes:
         log.info(note)
     return replace(dataset, samples=samples, notes=(*dataset.notes, *notes))
 
 
-def _doubt(name: str, look: Look) -> tuple[bool, float]:
-    """Least for the likeliest original: not named as a copy, unaltered, and large."""
+def _scenes(files: Sequence[Surveyed]) -> tuple[list[int], list[str]]:
+    """A scene that spans much of the data is a backdrop or a template, and not one mouth."""
+    photos = Counter(scene for scene, _ in {(file.scene, file.group) for file in files})
+    limit = max(photos.total() / 4, 8)
+    keys = ((f.scene, f.group if photos[f.scene] > limit else None) for f in files)
+    return number_keys(keys), [
+        f"{count:,} distinct photos look much alike, too many to keep on one side of a split. "
+        "If they are of one mouth, give patient ids."
+        for count in photos.values()
+        if count > limit
+    ]
+
+
+def _doubt(name: str, look: Look, typicality: float) -> tuple[bool, float]:
+    """Least for the likeliest original: not named as a copy, unaltered, large and typical."""
     named_a_copy = not _COPY_WORDS.isdisjoint(words(name))
-    return named_a_copy, look.alteration - 0.1 * math.log(look.width * look.height)
+    return named_a_copy, look.alteration - 0.1 * math.log(
+        look.width * look.height
+    ) - 0.2 * typicality

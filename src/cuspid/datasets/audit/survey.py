@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from threadpoolctl import threadpool_limits
 
 from cuspid.bundle.runtime import file_sha256
 from cuspid.datasets.audit.copies import find_copies
-from cuspid.datasets.audit.fingerprint import Fingerprint, fingerprint
+from cuspid.datasets.audit.fingerprint import Fingerprint, Floats, fingerprint, unit_length
 from cuspid.datasets.audit.look import Look, look_of
 from cuspid.datasets.cache import cache_folder
 from cuspid.files import write_atomically
@@ -21,7 +22,7 @@ from cuspid.screening.batch import side_by_side
 
 log = logging.getLogger(__name__)
 
-METHOD_VERSION = 4
+METHOD_VERSION = 6
 """Part of the cache's key: raise it when the same files would get another result."""
 _DECODED_SIDE = 320
 
@@ -31,6 +32,8 @@ class Surveyed(BaseModel):
 
     group: int | None = None
     scene: int | None = None
+    typicality: float = 0.0
+    """How like the rest of its group it is framed, up to 1. A copy turned over is far below."""
     look: Look | None = None
     problem: str | None = None
 
@@ -65,19 +68,30 @@ def _digest(path: Path) -> str:
 
 def _survey(paths: list[Path]) -> list[Surveyed]:
     results: list[Surveyed] = []
+    sketches: list[Floats] = []
 
     def prints() -> Iterator[Fingerprint]:
         for result, own in track(side_by_side(_read, paths), "Reading photos", len(paths)):
             results.append(result)
             if own:
+                sketches.append(own.sketch)
                 yield own
 
     # Files are worked on side by side, so a matrix product should not start threads of its own.
     with threadpool_limits(1):
         found = find_copies(prints(), len(paths))
-    for result, (group, scene) in zip((r for r in results if r.look), found, strict=True):
-        result.group, result.scene = group, scene
+    typicality = _typicality(sketches, [group for group, _ in found]) if found else []
+    for index, result in enumerate(result for result in results if result.look):
+        (result.group, result.scene), result.typicality = found[index], typicality[index]
     return results
+
+
+def _typicality(sketches: list[Floats], groups: list[int]) -> list[float]:
+    # Even terms across: swapping left and right changes nothing.
+    layouts = unit_length(np.stack(sketches)[:, :, ::2].reshape(len(sketches), -1))
+    sums = np.zeros((max(groups) + 1, layouts.shape[1]))
+    np.add.at(sums, groups, layouts)
+    return [round(float(value), 3) for value in (layouts * unit_length(sums)[groups]).sum(axis=1)]
 
 
 def _read(path: Path) -> tuple[Surveyed, Fingerprint | None]:

@@ -107,7 +107,8 @@ def _with_one_id_a_patient(samples: list[Sample]) -> tuple[Sample, ...]:
 def _summary(dataset: Dataset, kind: str) -> str:
     patients = len({sample.patient for sample in dataset.samples} - {None})
     whose = f" of {patients:,} patients" if patients else ""
-    classes = f"{len(dataset.classes)} classes ({', '.join(dataset.classes)})"
+    names = [*dataset.classes[:12], *["..."] * (len(dataset.classes) > 12)]
+    classes = f"{len(dataset.classes)} classes ({', '.join(names)})"
     return (
         f"Read {len(dataset.samples):,} files{whose} from {kind}: "
         f"{classes if dataset.classes else 'no classes'}."

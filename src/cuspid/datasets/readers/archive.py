@@ -48,6 +48,8 @@ def unpack(archive: Path) -> Path:
 def _extract(archive: Path, folder: Path) -> None:
     folder.mkdir()
     with zipfile.ZipFile(archive) as opened:
+        if any(member.header_offset < 0 for member in opened.infolist()):
+            raise zipfile.BadZipFile("a part of it is missing")
         members = [(member, _safe_parts(archive, member)) for member in opened.infolist()]
         _check_size(archive, [member.file_size for member, _ in members], folder)
         for member, parts in members:

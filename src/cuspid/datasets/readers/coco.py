@@ -52,7 +52,7 @@ def read_coco(source: Source) -> Reading | None:
     empty: list[str] = []
     found = False
     for path in source.files(".json"):
-        if not (coco := parse_json(path, _File, "COCO", marker="categories")):
+        if not (coco := parse_json(path, _File, "COCO", "categories", "file_name")):
             continue
         found = True
         shapes = _shapes(path, coco)

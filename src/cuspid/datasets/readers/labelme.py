@@ -36,7 +36,7 @@ def read_labelme(source: Source) -> Reading | None:
     missing: list[str] = []
     empty: list[str] = []
     for path in source.files(".json"):
-        if not (file := parse_json(path, _File, "LabelMe", marker="shapes")):
+        if not (file := parse_json(path, _File, "LabelMe", "shapes", "imagePath")):
             continue
         if not (photo := _photo(path, file, source)):
             missing.append(path.name)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cuspid.datasets.classes import meaning_of
 from cuspid.datasets.dataset import Part, Sample
 from cuspid.datasets.grade_sheet import tooth_in
 from cuspid.datasets.names import listed, part_named, part_of_path
@@ -70,6 +71,10 @@ def read_manifests(source: Source) -> Reading | None:
                 )
     if not names:
         return None
+    if missing and not samples:
+        raise CuspidError(
+            f"The photos that {names[0]} lists were not found. Give their paths from its folder."
+        )
     kept = list(samples.values())
     notes += listed("Left out, rows whose photo was not found", missing)
     notes += source.unused(kept, "that no manifest lists")
@@ -136,15 +141,22 @@ def _label_reader(table: Table, notes: list[str]) -> Callable[[Row], list[str]]:
     taken = {table.column(*n) for n in (PATH_COLUMN, PATIENT_COLUMN, TOOTH_COLUMN, _PART_COLUMN)}
     others = {c: name for c, name in enumerate(table.header.cells) if name and c not in taken}
     ticks = {c: name for c, name in others.items() if _holds_ticks(table, c)}
+    # Beside patient ids, a lone yes-or-no column is likelier consent or sex than a class.
+    if len(ticks) == 1 and table.column(*PATIENT_COLUMN) is not None:
+        ticks = {c: name for c, name in ticks.items() if meaning_of(name)}
     notes += listed(
-        f"{table.source}: left out, columns that hold more than 0 and 1",
+        f"{table.source}: left out, columns that are no class",
         [name for c, name in others.items() if c not in ticks],
     )
     return lambda row: [name for c, name in ticks.items() if _tick(row[c])]
 
 
 def _holds_ticks(table: Table, column: int) -> bool:
-    return all(_tick(row[column]) is not None for row in table.rows)
+    odd = [row for row in table.rows if _tick(row[column]) is None]
+    ticked = sum(bool(_tick(row[column])) for row in table.rows)
+    if odd and 10 * len(odd) < ticked:
+        raise table.error(odd[0], column, f"{odd[0][column]!r} is not 0 or 1. Correct it.")
+    return ticked > 0 and not odd
 
 
 def _tick(cell: str) -> bool | None:

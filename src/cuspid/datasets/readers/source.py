@@ -133,10 +133,10 @@ def annotation_text(path: Path) -> str:
         raise CuspidError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def parse_json(path: Path, model: type[Model], kind: str, marker: str) -> Model | None:
-    """A JSON file as `model`; None if it lacks the key `marker`, and so is something else."""
+def parse_json(path: Path, model: type[Model], kind: str, *keys: str) -> Model | None:
+    """A JSON file as `model`; None if it lacks one of `keys`, and so is something else."""
     text = annotation_text(path)
-    if f'"{marker}"' not in text:
+    if not all(f'"{key}"' in text for key in keys):
         return None
     try:
         return model.model_validate_json(text)
