@@ -35,12 +35,22 @@ def changes(earlier: PatientRecord, later: PatientRecord) -> Changes:
     return Changes(
         teeth=teeth,
         new_conditions=sorted(_conditions(later, "found") - found_before),
-        gone_conditions=sorted(_conditions(later, "not_found") & found_before),
+        gone_conditions=sorted(
+            name
+            for name in _conditions(later, "not_found") & found_before
+            if later.conditions[name].confirmed or _looked_again(name, earlier, later)
+        ),
     )
 
 
 def _conditions(record: PatientRecord, state: str) -> set[str]:
     return {name for name, entry in record.conditions.items() if entry.state == state}
+
+
+def _looked_again(condition: str, earlier: PatientRecord, later: PatientRecord) -> bool:
+    """Whether the later visit has each view in which the model had found a condition."""
+    views = {earlier.photos[index].view for index in earlier.conditions[condition].photos}
+    return bool(views) and views <= {photo.view for photo in later.photos if photo.status == "ok"}
 
 
 def _change(fdi: int, old: ChartEntry, new: ChartEntry) -> ToothChange | None:

@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -49,11 +48,10 @@ class Job:
         progress = self.progress
         steps = (step for step in self._steps if not self.stopping.is_set())
         try:
-            with closing(side_by_side(self._attempt, steps)) as outcomes:
-                for changed, problems in outcomes:
-                    progress.problems = [*progress.problems, *problems]
-                    progress.unchanged += not changed and not problems
-                    progress.done += 1
+            for changed, problems in side_by_side(self._attempt, steps):
+                progress.problems = [*progress.problems, *problems]
+                progress.unchanged += not changed and not problems
+                progress.done += 1
             progress.state = "done" if progress.done == progress.total else "stopped"
         except (StorageFault, OSError) as error:
             fault = error if isinstance(error, StorageFault) else StorageFault(error.strerror)

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from cuspid.screening.patient import PatientRecord
 from cuspid.screening.records import Record
 from cuspid.store import derived, patients, visits
 from cuspid.store.changes import Changes, changes
@@ -58,7 +59,8 @@ def visit_view(db: sqlite3.Connection, visit_id: int) -> VisitView:
 
 
 def patient_view(db: sqlite3.Connection, patient: int) -> PatientView:
-    lines, earlier = [], None
+    lines = []
+    earlier: PatientRecord | None = None
     for visit_id in visits.of_patient(db, patient):
         visit, summary = visits.get(db, visit_id), derived.summary(db, visit_id)
         record = derived.chart(db, visit).record if summary.advice else None

@@ -40,4 +40,5 @@ def guide_drawing(slot: Slot) -> Response:
 
 @cache
 def _drawing(slot: Slot) -> bytes:
-    return jpeg(Phantom(1, decay={}).photo(slot.removesuffix("_open"), size=(640, 480)).pixels)
+    view = slot.removesuffix("_open")
+    return jpeg(Phantom(1, decay={}).photo(view, (640, 480), apart=view != slot).pixels)

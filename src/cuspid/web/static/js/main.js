@@ -83,8 +83,9 @@ async function navigate() {
 }
 
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason?.name === "AbortError") event.preventDefault();
-  else fail(event.reason.message);
+  const { name, message, status } = event.reason;
+  if (name !== "AbortError") fail(message);
+  if (name === "AbortError" || status !== undefined) event.preventDefault(); // not a fault of the page
 });
 addEventListener("hashchange", navigate);
 addEventListener("cuspid:refresh", show);

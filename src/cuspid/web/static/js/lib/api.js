@@ -1,7 +1,8 @@
 // Calls to the JSON API. Each rejects with a message that can be shown as it is.
 import { clinician } from "./preferences.js";
 
-const UNREACHABLE = "Cuspid cannot be reached. Check that it is running and that you are on its network.";
+const unreachable = () => Object.assign(
+  new Error("Cuspid cannot be reached. Check that it is running and that you are on its network."), { status: 0 });
 
 function refusal(status, text) {
   let message = `The server answered with error ${status}.`;
@@ -21,7 +22,7 @@ export function address(path, parameters = {}) {
 
 export async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error(UNREACHABLE);
+    throw error.name === "AbortError" ? error : unreachable();
   });
   if (!response.ok) throw refusal(response.status, await response.text());
   return response;
@@ -51,7 +52,7 @@ export const api = {
       transfer.setRequestHeader("X-Clinician", author);
       transfer.setRequestHeader("Content-Type", "application/octet-stream");
       transfer.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-      transfer.onerror = () => reject(new Error(UNREACHABLE));
+      transfer.onerror = () => reject(unreachable());
       transfer.onload = () => (transfer.status < 300
         ? resolve(JSON.parse(transfer.responseText))
         : reject(refusal(transfer.status, transfer.responseText)));

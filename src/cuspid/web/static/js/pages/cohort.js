@@ -5,15 +5,15 @@ import { icon } from "../lib/icons.js";
 import { preferences } from "../lib/preferences.js";
 import { conditionName, count, markName, number, percent } from "../lib/words.js";
 
-const stat = (value, label, tone = "plain") => h(`div.stat.${tone}`, h("b", value), label);
+const stat = (value, label, tone) => h(tone ? `div.stat.${tone}` : "div.stat", h("b", value), label);
 const right = (text) => h("th.number", { scope: "col" }, text);
-const fraction = ({ count, total }) => `${number(count)} of ${number(total)}`;
+const fraction = ({ count, total }) => `${number(count)}\u00a0of\u00a0${number(total)}`;
 const range = ({ low, high }) => `${Math.round(low * 100)}–${percent(high)}`;
 
 function shareRow(label, share) {
   const width = (part) => `${part * 100}%`;
   return h("tr", h("th", { scope: "row" }, label),
-    h("td.meter", h("div", { "aria-hidden": "true" },
+    h("td.meter", { "aria-hidden": "true" }, h("div",
       h("i", { style: { width: width(share.value) } }),
       h("u", { style: { left: width(share.low), width: width(share.high - share.low) } }))),
     h("td.number", h("b", percent(share.value))), h("td.number.muted", range(share)),
@@ -21,10 +21,10 @@ function shareRow(label, share) {
 }
 
 const shares = (first, rows) =>
-  table([first, h("td.meter"), right("Share"), right("95% interval"), right("Patients")], rows, { class: "shares" });
+  table([first, h("th.meter", { "aria-hidden": "true" }), right("Share"), right("95% interval"), right("Patients")], rows, { class: "shares" });
 
 function prevalence({ prevalence, assessed, reviewed }) {
-  const rows = Object.entries(prevalence).map(([name, share]) => shareRow(name, share));
+  const rows = Object.entries(prevalence).map(([name, share]) => shareRow(name === "Caries" ? "Caries, on a photo as a whole" : name, share));
   return h("section.panel", h("h2", "Prevalence"), rows.length ? [
     h("p.muted", assessed > reviewed
       ? "Each patient's last visit. Until a visit is reviewed, its findings are the model's."

@@ -68,7 +68,7 @@ export async function workListPage({ signal }) {
   poll(load, 5000, signal);
   return h("div.page",
     h("div.heading",
-      h("div", h("h1", "Work list"), h("p.muted", "The most urgent first, then the most uncertain.")),
+      h("div", h("h1", "Work list"), h("p.muted.wide-only", "The most urgent first, then the most uncertain.")),
       h("button.primary", { type: "button", onclick: addPatient }, icon("plus"), "New patient")),
     h("div.filters", tabs, h("input", {
       type: "search", value: query.search, maxlength: 200, "aria-label": "Search patients",

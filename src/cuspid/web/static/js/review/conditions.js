@@ -25,8 +25,8 @@ function line(review, pictures, name) {
   return h("li", { "aria-label": conditionName(name) },
     h("div.heading",
       h("p.tags", h("b", conditionName(name)), h(`span.tag.${tone}`, state),
-        h("span.muted.small", word ? joined(word.author, moment(word.at)) : entry && `Model · ${percent(entry.probability)}`)),
-      h("div.actions", judge(true, "Confirm"), judge(false, "Dismiss"))),
+        h("span.muted.small.source", word ? joined(word.author, moment(word.at)) : entry && `Model · ${percent(entry.probability)}`)),
+      h("div.actions", judge(true, "Present"), judge(false, "Absent"))),
     entry?.photos.length > 0 && h("div.sightings",
       entry.photos.slice(0, MOST_EVIDENCE).map((index) => evidence(review, pictures, name, index))));
 }

@@ -10,6 +10,12 @@ export function odontogramPanel(review, signal) {
   let bothSets = false;
   let wanted;
 
+  /** On a phone the chart scrolls sideways. */
+  function keepInView(tooth) {
+    const [own, frame] = [tooth, drawing].map((element) => element.getBoundingClientRect());
+    if (own.left < frame.left || own.right > frame.right) drawing.scrollBy(own.left - frame.left - frame.width / 2, 0);
+  }
+
   function highlight() {
     const teeth = [...drawing.querySelectorAll("[data-fdi]")];
     const selected = teeth.find((tooth) => Number(tooth.dataset.fdi) === review.selection.fdi);
@@ -17,6 +23,7 @@ export function odontogramPanel(review, signal) {
       tooth.setAttribute("aria-pressed", tooth === selected);
       tooth.setAttribute("tabindex", tooth === (selected ?? teeth[0]) ? 0 : -1);
     }
+    if (selected) keepInView(selected);
     if (drawing.contains(document.activeElement)) selected?.focus({ preventScroll: true });
   }
 
@@ -61,5 +68,6 @@ export function odontogramPanel(review, signal) {
   drawing.addEventListener("click", choose);
   drawing.addEventListener("keydown", choose);
   review.addEventListener("change", draw);
-  return h("section.panel.chart-panel", status, drawing);
+  return h("section.panel.chart-panel", status, drawing,
+    h("p.legend", "✓ sound · 1–3 grade · ? may be decayed · ½ partly seen · C clinician's entry · B, O, L surfaces seen"));
 }

@@ -42,8 +42,9 @@ export async function reviewPage({ id, signal }) {
     part("div.heading", header), part("div.cautions", cautions),
     h("div.columns",
       h("div", odontogramPanel(review, signal), part("section.panel.tooth", toothPanel, { followsSelection: true }),
+        part("section.panel.findings", conditionsPanel),
         part("section.panel.log", () => [h("h2", "History"), historyList(review)])),
-      h("div", viewerPanel(review, pictures), part("section.panel.findings", conditionsPanel))));
+      viewerPanel(review, pictures)));
 
   review.addEventListener("theirs", ({ detail }) =>
     toast(`${detail.at(-1).author} — ${describe(detail.at(-1), review.view.history)}`));

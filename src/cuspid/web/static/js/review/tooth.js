@@ -32,6 +32,12 @@ function cropButton(review, pictures, outline, index) {
   }, pictures.crop(outline.place.photo, record, outline.box, "Close-up"), h("span", view));
 }
 
+/** The one that decided the finding, and then the largest: a sliver comes last. */
+function tellingFirst(review, [first, ...others]) {
+  const size = ({ box: [x0, y0, x1, y1], place }) => Math.min(x1 - x0, y1 - y0) / review.recordOf(place.photo).width;
+  return [first, ...others.sort((a, b) => size(b) - size(a))];
+}
+
 export function toothPanel(review, pictures) {
   const { fdi, place } = review.selection;
   const finding = review.finding(review.selection);
@@ -50,7 +56,7 @@ export function toothPanel(review, pictures) {
       h("div.actions", step("Previous tooth", -1), step("Next tooth", 1))),
     h("p.tags", { role: "status" }, verdictLine(review, finding)),
     h("div.sightings", finding.outlines.length
-      ? finding.outlines.map((outline, index) => cropButton(review, pictures, outline, index))
+      ? tellingFirst(review, finding.outlines).map((outline, index) => cropButton(review, pictures, outline, index))
       : h("p.muted", "No photo shows this tooth under its number. If you can see it in one, add a box there.")),
     h("div.marks", { role: "group", "aria-label": "Your finding" }, CHOICES.map(choice)),
     h("div.actions.spread",

@@ -26,7 +26,7 @@ function outlineShape(review, outline, frame, unit, startDrag) {
       onclick: () => selected || review.select(outline),
       onpointerdown: (event) => selected && startDrag(event, moved(box, frame), save),
     }),
-    svg("text", { x: (x0 + x1) / 2, y: y0 + unit * 1.15, "font-size": unit, "stroke-width": unit / 4 }, label),
+    svg("text", { x: (x0 + x1) / 2, y: y0 + unit * 1.15, "font-size": unit, "stroke-width": unit / 5 }, label),
     selected && corners.map(([cx, cy], index) => svg("circle", {
       cx, cy, r: unit * 0.35, "stroke-width": unit * 1.2,
       onpointerdown: (event) => startDrag(event, resized(corners[(index + 2) % 4]), save),
