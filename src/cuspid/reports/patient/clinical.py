@@ -33,8 +33,8 @@ _CONDITION_STATES = {
 _NOTES = {
     "to_examine": "Under each crop is the model's decay score in that photo alone. "
     "A score ranks teeth; it is not the chance that this tooth is decayed.",
-    "unnumbered": "Those with a grade count for referral. One tooth may appear here more than once, "
-    "and may also be on the chart from another photo.",
+    "unnumbered": "Those with a grade count for referral. One tooth may appear here more than "
+    "once, and may also be on the chart from another photo.",
     "conditions": "Judged on whole photos, not tooth by tooth. Each condition has its own "
     "threshold. A crop marks the region that counted most, not the extent of a lesion.",
     "no_conditions": "Not assessed: no photo could be trusted.",
