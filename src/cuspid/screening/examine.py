@@ -1,21 +1,30 @@
 """One photo to its findings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from cuspid.dental.terms import Arch, Occlusal
 from cuspid.photos import Box, Photo, UnreadablePhoto, load_photo
-from cuspid.screening.conditions import Picture, check_conditions
+from cuspid.screening import quality
+from cuspid.screening.boxes import Boxes
+from cuspid.screening.conditions import check_conditions
+from cuspid.screening.framing import DETAIL, NO_MOUTH, Framed, NotAMouth, frame_mouth
+from cuspid.screening.layout import read_teeth, span_of
 from cuspid.screening.models import Models
+from cuspid.screening.numbering import number_photos
 from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.screening.teeth import decide_grade, find_teeth, grade_probabilities
+from cuspid.screening.views import OcclusalByArch, decide_view
 
-DETAIL = 1000
-"""Pixels kept along a photo's longer side: enough to cut each tooth at the grader's own size."""
+__all__ = ["DETAIL", "OcclusalByArch", "examine", "load_and_examine"]
 
-OcclusalByArch = Occlusal | Mapping[Arch, Occlusal | None] | None
+# The span of the teeth of a distant mouth: under this many pixels it cannot be read at all,
+# and under that many, or that share of the photo, not well.
+_SPECK_BELOW = 40
+_TOO_FAR_BELOW = 130
+_TOO_FAR_SHARE = 0.1
 
 
 def examine(
@@ -29,26 +38,45 @@ def load_and_examine(
 ) -> tuple[Photo | None, PhotoRecord]:
     """A photo's record, and its pixels for whoever draws it. `name` is the record's path."""
     name = name or ("photo" if isinstance(source, bytes) else str(source))
+    decode: Callable[[int], Photo] = partial(load_photo, source)
     try:
-        photo = load_photo(source, DETAIL)
+        photo = decode(DETAIL)
+        return photo, _screen(
+            photo, frame_mouth(models.layout, photo, decode), name, models, occlusal
+        )
     except UnreadablePhoto as error:
         return None, PhotoRecord(path=name, status="unreadable", reason=error.reason)
-    return photo, examine_photo(photo, name, models, occlusal)
+    except NotAMouth as refusal:
+        size = {"width": photo.width, "height": photo.height}
+        return photo, PhotoRecord(path=name, status="not_a_mouth", reason=str(refusal), **size)
 
 
-def examine_photo(photo: Photo, name: str, models: Models, occlusal: OcclusalByArch) -> PhotoRecord:
+def _screen(
+    photo: Photo, framed: Framed, name: str, models: Models, occlusal: OcclusalByArch
+) -> PhotoRecord:
     def in_pixels(box: Box) -> tuple[int, int, int, int]:
-        x0, y0, x1, y1 = np.rint(np.multiply(box, (photo.width, photo.height) * 2)).astype(int)
-        return int(x0), int(y0), int(x1), int(y1)
+        fractions = framed.in_photo(np.array([box]))[0]
+        x0, y0, x1, y1 = np.rint(fractions * ((photo.width, photo.height) * 2)).astype(int).tolist()
+        return x0, y0, x1, y1
 
-    found = find_teeth(models.finder, photo.pixels)
-    grades = grade_probabilities(models.grader, photo.pixels, found.boxes).round(4)
-    conditions = check_conditions(models.conditions, Picture(photo.pixels))
-    return PhotoRecord(
+    picture = framed.picture
+    found = find_teeth(models.finder, picture.pixels)
+    faults = _faults(photo, framed, found.boxes)
+    views, resembles = read_teeth(models.layout, picture, found.boxes)
+    viewing = decide_view(views, name, occlusal)
+    grades = grade_probabilities(models.grader, picture.pixels, found.boxes).round(4)
+    conditions = check_conditions(models.conditions, picture)
+    record = PhotoRecord(
         path=name,
-        status="ok",
+        status="retake" if faults else "ok",
+        reason=" ".join(faults) or None,
         width=photo.width,
         height=photo.height,
+        view=viewing.view,
+        mirrored=viewing.mirrored,
+        turn=framed.turn,
+        mouth=in_pixels((0, 0, 1, 1)) if framed.is_cropped else None,
+        notes=list(viewing.notes) if resembles else [],
         conditions=conditions.probabilities,
         findings=list(conditions.findings),
         evidence={label: in_pixels(box) for label, box in conditions.findings.items()},
@@ -58,7 +86,26 @@ def examine_photo(photo: Photo, name: str, models: Models, occlusal: OcclusalByA
                 score=round(float(score), 4),
                 grade=decide_grade(row, models.grader.manifest.thresholds),
                 grade_probabilities=tuple(row),
+                resembles=likeness,
             )
-            for box, score, row in zip(found.boxes, found.scores, grades, strict=True)
+            for box, score, row, likeness in zip(
+                found.boxes, found.scores, grades, resembles, strict=True
+            )
         ],
     )
+    return number_photos([record])[0]
+
+
+def _faults(photo: Photo, framed: Framed, teeth: Boxes) -> list[str]:
+    span = span_of(teeth) if len(teeth) else None
+    if framed.is_cropped:
+        # Only teeth prove that a crop is of a mouth: the whole picture did not look like one.
+        if span is None:
+            raise NotAMouth(NO_MOUTH)
+        x0, y0, x1, y1 = framed.in_photo(np.array([span]))[0]
+        across = max((x1 - x0) * photo.width, (y1 - y0) * photo.height)
+        if across < _SPECK_BELOW:
+            raise NotAMouth(quality.TOO_FAR)
+        if across < max(_TOO_FAR_BELOW, _TOO_FAR_SHARE * max(photo.width, photo.height)):
+            return [quality.TOO_FAR]
+    return quality.faults(framed.thumbnail, span)

@@ -10,7 +10,7 @@ from cuspid.bundle import Bundle, Role
 from cuspid.dental.grade_names import grades_named
 from cuspid.errors import CuspidError
 
-SCREENING_ROLES: tuple[Role, ...] = ("finder", "grader", "conditions")
+SCREENING_ROLES: tuple[Role, ...] = ("finder", "grader", "conditions", "layout")
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,10 @@ class Models:
     @property
     def conditions(self) -> Bundle:
         return self.bundles["conditions"]
+
+    @property
+    def layout(self) -> Bundle:
+        return self.bundles["layout"]
 
     @property
     def top_grade(self) -> int:
