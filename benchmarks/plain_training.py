@@ -55,7 +55,7 @@ class Dchp(nn.Module):
         return self.head((self.resnet(images) @ self.prototypes.T).relu())
 
     def penalty(self):
-        return 1e-3 * (self.prototypes @ self.prototypes.T - torch.eye(512)).square().sum()
+        return (self.prototypes @ self.prototypes.T - torch.eye(512)).square().sum()
 
 
 class Bdd(nn.Module):
@@ -109,6 +109,8 @@ def _epoch(model, batches, valid, optimiser, schedule=None):
     for images, labels in batches:
         optimiser.zero_grad()
         (nn.functional.cross_entropy(model(images), labels) + model.penalty()).backward()
+        if schedule:  # DCHP
+            nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimiser.step()
         if schedule:
             schedule.step()

@@ -63,7 +63,7 @@ def test_mistakes_are_pictured_and_names_stay_text(dchp_run, tmp_path):
     result = cuspid.evaluate(bundle, data, out=tmp_path / "out", groups=groups_of(data))
     page = result.report.read_text(encoding="utf-8")
     assert result.figures["accuracy"].value == pytest.approx(1 / 3, abs=1e-3)
-    assert page.count("Labelled <b>red</b>, answered <b>green</b>") == 2
+    assert page.count("Labelled <b>red</b><br>Answered <b>green</b>") == 2
     assert "RED/&amp;amp.png" in page
     assert "0.png cannot be read" in page
     assert "overlap with its training is not checked" in page

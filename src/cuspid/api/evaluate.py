@@ -124,7 +124,7 @@ def _cautions(dataset: Dataset, known: set[Path], units: int) -> list[str]:
             "with it, so the figures overstate the model. Add --unseen to leave them out."
         )
     if units < _FEW_UNITS:
-        warnings.append(f"With {units} patients or distinct photos, the intervals are too narrow.")
+        warnings.append(f"With only {units} patients or photos, the intervals may be too narrow.")
     return warnings
 
 

@@ -80,7 +80,7 @@ def ranking_curves(scores: Scores, weights: Array, roc: bool) -> str:
             else:
                 lines += axes.step(true / true[-1], metrics.ratio(true, true + false))
             names.append(_short(label))
-        axes.legend(lines, names, fontsize=8)
+        axes.legend(lines, names, fontsize=8, loc="lower right" if roc else "best")
     return file.getvalue()
 
 
@@ -89,7 +89,7 @@ def reliability(right: Array, confidence: Array, weights: Array) -> str:
     labels: dict[str, Any] = {"xlabel": "Stated probability", "ylabel": "Share that was true"}
     with _plot(file := io.StringIO(), **labels) as axes:
         axes.plot([0, 1], [0, 1], color=PALETTE["line"])
-        axes.plot(stated[size > 0], observed[size > 0], linewidth=1)
+        axes.plot(stated[size > 0], observed[size > 0], color=SERIES[0], linewidth=1)
         axes.scatter(stated, observed, 8 + 250 * size / size.sum(), SERIES[0], zorder=3)
     return file.getvalue()
 

@@ -20,7 +20,7 @@ class DchpRecipe(ClassifierRecipe):
     composition: bool = True
     """Without it there is no projection W: category prototypes meet the matches themselves."""
     temperature: PositiveFloat = 1.0
-    orthogonality: NonNegativeFloat = 1e-3
+    orthogonality: NonNegativeFloat = 1.0
     """The weight of the orthogonality loss (ours)."""
     prototype_steps: NonNegativeInt = 30
     """Steps of SGD on that loss alone, before training (ours)."""
@@ -49,7 +49,8 @@ _PROTOCOL: dict[str, Any] = {
     "learning_rate": 0.01,
     "peak_at": 0.3,
     "fractions": (0.65, 0.2, 0.15),
-    "rotation": 15,  # the three strengths are ours
+    "clip_norm": 1,  # this and the rest are ours
+    "rotation": 15,
     "zoom": 0.15,
     "noise": 0.02,
 }
