@@ -53,6 +53,7 @@ def test_the_patient_gets_plain_words_and_the_dentist_numbers_and_versions():
         assert "Please see a dentist soon" in patient
         assert "1 tooth may have a deep cavity The lower left first molar" in patient
         assert "inflamed gums" in patient
+        assert "Braces, fillings and stains can be mistaken for decay" in patient
         assert "To show the dentist" in patient
         assert "Grade" not in patient
         assert "Deep decay: 36" in dentist
@@ -103,7 +104,9 @@ def test_no_finding_with_doubtful_teeth_does_not_read_as_an_all_clear():
     first, *rest = photos[4].teeth
     photos[4] = changed(photos[4], teeth=[changed(first, **unsure), *rest])
     record = record_of(photos)
-    letter = patient_report(record, pixels).letter
+    report = patient_report(record, pixels)
+    letter = report.letter
+    assert report.clinical.reasons == [f"Uncertain, and not counted for referral: {first.fdi}."]
     assert record.referral.advice == "no_finding"
     assert letter.tone != "good"
     assert "could not be judged" in letter.advice
@@ -140,6 +143,14 @@ def test_a_suspect_without_a_number_is_shown_to_both_readers():
     for patient, dentist in printed(report):
         assert "a deep cavity in teeth that could not be named" in patient
         assert "Suspect teeth without a number" in dentist
+
+
+def test_the_dentist_is_told_what_left_and_right_rest_on():
+    photos, pixels = phantom_photos()
+    record = record_of([changed(photos[4], mirrored=True)])
+    for _, dentist in printed(patient_report(record, pixels[4:])):
+        assert "only if the occlusal photos are mirror images" in dentist
+        assert "left and right are reversed" in dentist
 
 
 def test_a_correction_is_shown_beside_what_the_model_said():

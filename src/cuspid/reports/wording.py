@@ -98,4 +98,4 @@ def review_status(review: Review | None) -> str:
         return f"Reviewed by {review.signed_by}{day}."
     if review and (review.teeth or review.conditions or review.dismissed or review.suspects):
         return "Holds a clinician's entries, not yet signed."
-    return "Not reviewed by a clinician."
+    return "The findings are a model's, not reviewed by a clinician."

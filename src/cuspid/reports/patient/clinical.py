@@ -11,7 +11,7 @@ from cuspid.dental.notation import (
     is_back_tooth,
     tooth_name,
 )
-from cuspid.dental.terms import GRADE_MEANINGS
+from cuspid.dental.terms import GRADE_MEANINGS, OCCLUSAL_VIEWS
 from cuspid.reports import marks, wording
 from cuspid.reports.odontogram import odontogram
 from cuspid.reports.patient.evidence import Evidence
@@ -32,7 +32,8 @@ _CONDITION_STATES = {
 }
 _NOTES = {
     "to_examine": "Under each crop is the model's decay score in that photo alone. "
-    "A score ranks teeth; it is not the chance that this tooth is decayed.",
+    "A score ranks teeth; it is not the chance that this tooth is decayed. "
+    "Brackets, restorations, stains and shadows can be mistaken for decay.",
     "unnumbered": "Those with a grade count for referral. One tooth may appear here more than "
     "once, and may also be on the chart from another photo.",
     "conditions": "Judged on whole photos, not tooth by tooth. Each condition has its own "
@@ -112,12 +113,19 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         for fdi in _CHART_ORDER
         if fdi in record.chart and record.chart[fdi].state != "not_seen"
     ]
-    to_examine = sorted((t for t in teeth if t.mark.concern), key=lambda tooth: -tooth.mark.concern)
+    to_examine = sorted(
+        (tooth for tooth in teeth if tooth.mark.concern),
+        key=lambda tooth: (tooth.mark.concern, record.chart[tooth.fdi or 0].decay_probability or 0),
+        reverse=True,
+    )
+    reasons = [wording.reason_sentence(reason, notation) for reason in record.referral.reasons]
+    if doubtful := [tooth.number for tooth in teeth if tooth.mark == marks.UNCERTAIN]:
+        reasons.append(f"Uncertain, and not counted for referral: {', '.join(doubtful)}.")
     shown = [marks.SOUND, *(tooth.mark for tooth in teeth), marks.NOT_SEEN]
     dentition = f"{record.dentition} dentition" if record.dentition else "no tooth numbered"
     return Clinical(
         advice=wording.ADVICE_NAMES[record.referral.advice],
-        reasons=[wording.reason_sentence(reason, notation) for reason in record.referral.reasons],
+        reasons=reasons,
         cautions=wording.cautions(record),
         chart_title=f"{wording.NOTATION_NAMES[notation]} notation, {dentition}",
         odontogram=odontogram(record.chart, notation, record.top_grade, linked=True),
@@ -143,6 +151,10 @@ def _chart_note(record: PatientRecord) -> str:
         "Letters give the surfaces seen, not those decayed: B buccal or labial, O occlusal, "
         "L lingual or palatal. No photo shows a proximal surface."
     )
+    occlusal = [photo for photo in record.photos if photo.view in OCCLUSAL_VIEWS]
+    if ways := sorted({photo.mirrored for photo in occlusal if photo.mirrored is not None}):
+        taken = wording.listed("mirror images" if mirrored else "direct views" for mirrored in ways)
+        note += f" Left and right hold only if the occlusal photos are {taken}, as was stated."
     if any(entry.confirmed for entry in record.chart.values()):
         return f"{note} C marks a clinician's entry; the rest is model output."
     return f"{note} The model does not chart fillings or missing teeth."

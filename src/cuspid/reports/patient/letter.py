@@ -10,7 +10,7 @@ from cuspid.reports.patient.clinical import Crop, Tooth
 from cuspid.reports.wording import ADVICE_TONES, counted, listed, sentence
 from cuspid.screening.patient import PatientRecord
 
-_MOST_TEETH_NAMED = 4
+_MOST_TEETH_NAMED = 3
 _MOST_CLOSE_UPS = 5
 
 _ADVICE = {
@@ -49,6 +49,7 @@ _CONDITIONS = {
 }
 _GAP_IN_A_CHILD = "Gaps are normal while baby teeth give way to adult teeth."
 _BABY_TEETH = "How well the program judges baby teeth has not been measured."
+_LOOKALIKES = "Braces, fillings and stains can be mistaken for decay."
 _VIEWS = {
     "front": "the front teeth, biting together",
     "right": "the teeth on the right side",
@@ -82,6 +83,8 @@ class Letter:
     mouth_map: str | None
     retakes: list[str]
     close_ups: list[Crop]
+    lookalikes: str
+    """To print under the list."""
     caution: str
     always: tuple[tuple[str, str], ...] = _ALWAYS
 
@@ -99,6 +102,7 @@ def write_letter(record: PatientRecord, suspects: Sequence[Tooth]) -> Letter:
         mouth_map=mouth_map(record.chart, record.top_grade) if charted else None,
         retakes=list(_retakes(record)),
         close_ups=list(_close_ups(suspects))[:_MOST_CLOSE_UPS],
+        lookalikes=_LOOKALIKES if suspects else "",
         caution=_BABY_TEETH if record.dentition in ("primary", "mixed") else "",
     )
 
@@ -142,7 +146,8 @@ def _decay(record: PatientRecord) -> Iterator[Point]:
         if suspected := [fdi for fdi in teeth if fdi not in confirmed]:
             title = f"{_teeth(len(suspected))} may have {finding}"
             yield Point(tone, symbol, title, _which(suspected))
-    if record.unnumbered:
+    unclear = _teeth_marked(record, marks.UNCERTAIN.plain_symbol)
+    if any(suspect.state == "decayed" or not unclear for suspect in record.unnumbered):
         worst = max(
             (marks.suspect_mark(suspect, record) for suspect in record.unnumbered),
             key=lambda mark: mark.concern,
@@ -153,9 +158,9 @@ def _decay(record: PatientRecord) -> Iterator[Point]:
             text = f"These may be the same teeth as above. {text}"
         title = f"There may be {finding} in teeth that could not be named"
         yield Point(worst.tone, worst.plain_symbol, title, text)
-    if unclear := _teeth_marked(record, marks.UNCERTAIN.plain_symbol):
+    if unclear:
         title = f"{_teeth(len(unclear))} could not be judged"
-        yield Point("unsure", "?", title, "There may be decay, or only a stain or a shadow.")
+        yield Point("unsure", "?", title, "The photos leave doubt about decay there.")
 
 
 def _conditions(record: PatientRecord) -> Iterator[Point]:

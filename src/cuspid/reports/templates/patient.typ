@@ -2,7 +2,7 @@
 #let (report, palette, logo, version, complete) = json(bytes(sys.inputs.data))
 #let (letter, clinical) = report
 #let colour = palette.pairs().map(((name, hex)) => (name, rgb(hex))).to-dict()
-#let (ink, muted, faint, paper, wash, brand) = colour
+#let (ink, muted, paper, wash, brand) = colour
 #let tone(name) = colour.at(name, default: muted)
 #let tint(name) = colour.at(name + "-tint", default: wash)
 #let serif = "Libertinus Serif"
@@ -23,7 +23,7 @@
 #let badge(name, symbol, size: 13pt) = {
   let (fill, letters) = (bad: (colour.bad, paper), warn: (colour.warn-bright, ink))
     .at(name, default: (tint(name), tone(name)))
-  let look = if symbol == "" { (stroke: (paint: faint, thickness: 0.8pt, dash: "dotted")) } else {
+  let look = if symbol == "" { (stroke: (paint: muted, thickness: 0.8pt, dash: "dotted")) } else {
     (fill: fill, stroke: 0.7pt + tone(name))
   }
   box(
@@ -128,6 +128,7 @@
         [#text(size: 11pt, strong(point.title)) \ #text(fill: muted, point.text)],
       )).flatten(),
     )
+    block(above: 14pt, text(fill: muted, letter.lookalikes))
   },
   if letter.mouth_map != none {
     pad(top: 8pt, picture(letter.mouth_map, width: 62mm, alt: "Map of the mouth"))
@@ -215,9 +216,9 @@
   == Conditions
   #if clinical.conditions.len() > 0 {
     note(clinical.notes.conditions)
-    table(
-      columns: (1fr, 1fr, auto, 1.4fr), align: (left, left, right, left),
-      table.header([*Condition*], [*Result*], [*Score*], [*Flagged in photos*]),
+    let results = table(
+      columns: (auto, auto, auto, 1fr), align: (left, left, right, left),
+      table.header([*Condition*], [*Result*], [*Score*], [*In photos*]),
       ..clinical.conditions.map(condition => (
         condition.name,
         tag(condition.tone, condition.result),
@@ -226,7 +227,7 @@
       )).flatten(),
     )
     let crops = clinical.conditions.map(condition => condition.crop).filter(crop => crop != none)
-    tiles(6, 5pt, crops.map(close-up))
+    grid(columns: (4fr, 3fr), column-gutter: 14pt, results, tiles(3, 4pt, crops.map(close-up)))
   } else { clinical.notes.no_conditions }
 ]
 
