@@ -48,6 +48,7 @@ def test_marks_are_counted_and_are_no_grades(read):
         ("Patient,11,12\na,0,5", "cell C2: '5' is not a grade"),
         ("Patient,11,12\na,1.5,0", "cell B2"),
         ("Patient,11,12\na,1/2,0", "cell B2"),
+        ("Patient,11,2027-02-01\na,0,1", "cell C1"),
         ("Patient,11,3\na,0,1", "cell C1.*--notation"),
         ("Patient,11,12\n07,0,1\n7,0,2", "cell C3.*cell C2"),
         ("Patient,11,12\n,0,1", "cell A2.*no patient"),

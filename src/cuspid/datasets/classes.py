@@ -1,6 +1,7 @@
 """Matching, renaming, merging and dropping classes, always by name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -13,12 +14,12 @@ ClassMap = Mapping[str, str | None] | Iterable[str]
 """Old name to new (empty or None drops the class), or the same as `OLD=NEW` texts."""
 
 HEALTHY = "healthy"
-_MEANINGS = {
-    **{condition: condition for condition in CONDITIONS},
-    **dict.fromkeys(("tartar",), "calculus"),
+_MEANINGS: dict[str, str] = {
+    **dict(zip(CONDITIONS, CONDITIONS, strict=True)),
+    "tartar": "calculus",
     **dict.fromkeys(("carious", "decay", "decayed", "cavity", "cavities"), "caries"),
     **dict.fromkeys(("discolouration", "discolored", "discoloured"), "discoloration"),
-    **dict.fromkeys(("missing",), "hypodontia"),
+    "missing": "hypodontia",
     **dict.fromkeys(("ulcers", "ulceration", "aphthous"), "ulcer"),
     **dict.fromkeys((HEALTHY, "normal", "sound"), HEALTHY),
 }
@@ -27,7 +28,7 @@ _PLACES = frozenset({"tooth", "teeth", "mouth", "mouths", "oral", "dental"})
 
 def class_key(name: str) -> str:
     """Names with one key, such as `Mouth_Ulcer` and `mouth ulcer`, are one class."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip(" .").casefold()
 
 
 def meaning_of(name: str) -> str | None:

@@ -1,6 +1,7 @@
 """A dentist's sheet of caries grades: a column a tooth, or a row a tooth."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,7 @@ _TOOTH = re.compile(
     r"(?:(?:tooth|fdi|t(?=\W*\d))[\s_#-]*|#\s*)?(\d[.,]?\d?|[ul][rl] ?\w|[a-t])", re.I
 )
 _GRADE = re.compile(r"(?:(?:grade|gr|g)[\s_.:-]*)?0*(\d)(?:[.,]0+)?", re.I)
+_NUMERAL = re.compile(r"\d[\d.,/+E-]*")
 _ROMAN_GRADE = re.compile(r"grade\s*(i{1,3})", re.I)
 
 
@@ -109,7 +111,7 @@ def tooth_in(table: Table, row: Row, column: int, notation: Notation = "fdi") ->
 
 def _tooth_text(cell: str) -> str | None:
     """What a cell says without its decoration, if it looks like a tooth in any notation."""
-    match = _TOOTH.fullmatch(whole_number(cell))
+    match = _TOOTH.fullmatch(whole_number(unicodedata.normalize("NFKC", cell)))
     return match[1].replace(" ", "") if match else None
 
 
@@ -151,7 +153,11 @@ def _patient_rows(
     if column is None:
         column = next((c for c in range(min(taken)) if any(row[c] for row in table.rows)), None)
     if column is None:
-        raise table.error(table.header, min(taken), "no column of patients comes before this one.")
+        raise table.error(
+            table.header,
+            min(taken),
+            "no patients are named before this column. Add a column of their ids.",
+        )
     unused = [h for c, h in enumerate(table.header.cells) if h and c not in (column, *taken)]
     notes += listed(f"{table.source}: columns left out", unused)
     skipped, width = [], len(table.header.cells)
@@ -170,6 +176,12 @@ def _patient_rows(
 
 def _wide_entries(table: Table, notation: Notation, notes: list[str]) -> Iterator[_Entry]:
     columns = _tooth_columns(table.header.cells, notation)
+    # A header of digits that is no tooth, such as 111 or a date made of 1.1, is a slip.
+    columns += [
+        c
+        for c, cell in enumerate(table.header.cells)
+        if _NUMERAL.fullmatch(cell) and c not in columns
+    ]
     teeth = {column: tooth_in(table, table.header, column, notation) for column in columns}
     for patient, row in _patient_rows(table, columns, notes):
         for column, fdi in teeth.items():

@@ -111,7 +111,7 @@ def _table(source: str, grid: Grid, is_header: HeaderTest) -> Table | None:
 
 
 def _tidy(cells: Sequence[str]) -> tuple[str, ...]:
-    return tuple(unicodedata.normalize("NFC", cell).strip() for cell in cells)
+    return tuple(unicodedata.normalize("NFC", cell.replace("\0", "")).strip() for cell in cells)
 
 
 def _text_tables(path: Path, is_header: HeaderTest) -> list[Table]:

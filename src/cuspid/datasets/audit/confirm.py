@@ -66,10 +66,11 @@ def compare(first: Pixels, second: Pixels, matrix: Affine) -> Agreement:
     best = Agreement()
     for step in range(REFINEMENTS + 1):
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        warped = np.asarray(cv2.warpAffine(second, matrix, size, None, flags, cv2.BORDER_REPLICATE))
-        mask = cv2.warpAffine(their_mask, matrix, size, None, cv2.WARP_INVERSE_MAP) & our_mask
-        mask = np.asarray(cv2.erode(mask, _MARGIN, borderValue=0))
-        ours, theirs = (_detail(grey) * mask for grey in _exposed_alike(first, warped, mask))
+        warped = cv2.warpAffine(second, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+        seen = cv2.warpAffine(their_mask, matrix, size, None, cv2.WARP_INVERSE_MAP)
+        mask = np.asarray(cv2.erode(cv2.min(seen, our_mask), _MARGIN, borderValue=0), np.uint8)
+        greys = _exposed_alike(first, np.asarray(warped, np.uint8), mask)
+        ours, theirs = (_detail(grey) * mask for grey in greys)
         overlay = _Overlay(ours, theirs, mask)
         now = overlay.agreement()
         # Refining is for maps that are nearly right, and only while it helps.
