@@ -6,8 +6,8 @@ from cuspid.screening import pooling
 from cuspid.screening.patient import ConditionEntry
 from cuspid.screening.records import PhotoRecord
 
-FOUND_FROM = 0.8
-"""Stricter than for one photo, since any of six conditions is a ground for referral."""
+FOUND_FROM = 0.3
+"""Chosen on held-out photos dealt into patients: see benchmarks/referrals.py."""
 
 
 def pool_conditions(photos: Sequence[PhotoRecord]) -> dict[str, ConditionEntry]:
