@@ -55,6 +55,11 @@ def test_sound_cheek_sides_do_not_outvote_a_decayed_biting_surface():
     assert molar.surfaces == ["buccal", "occlusal"]
 
 
+def test_the_sound_half_of_a_tooth_does_not_outvote_the_whole():
+    half = photo("lower", tooth(36, box=(0, 100, 80, 200)))
+    assert entry(36, half, photo("lower", tooth(36, 0.97))).state == "decayed"
+
+
 def test_one_odd_look_at_a_surface_neither_refers_nor_is_forgotten():
     incisor = entry(11, photo("front", tooth(11, 0.98)), *[photo("front", tooth(11))] * 3)
     assert (incisor.state, incisor.grade, incisor.doubt) == ("uncertain", None, "views_disagree")

@@ -104,12 +104,14 @@ def chart_teeth(photos: Sequence[PhotoRecord]) -> dict[int, ChartEntry]:
 
 def _fuse(fdi: int, looks: list[Look]) -> ChartEntry:
     by_surface = defaultdict(list)
+    surfaces = sorted({look.surface for look in looks if look.surface and look.is_clear})
     for look in looks:
-        if look.trusted:
+        # Half a tooth that looks sound does not contradict the whole tooth.
+        outdone = look.tooth.grade == 0 and not look.is_clear and look.surface in surfaces
+        if look.trusted and not outdone:
             by_surface[look.surface].append(look)
     # Looks at one surface check each other. A sound cheek side says nothing of the biting side.
     worst = max(by_surface.values(), key=_agreed, default=[])
-    surfaces = sorted({look.surface for look in looks if look.surface and look.is_clear})
     main_surface = "occlusal" if is_back_tooth(fdi) else "buccal"
 
     def entry(order: Iterable[Look], **fields: object) -> ChartEntry:

@@ -55,13 +55,14 @@ def _decay(chart: Mapping[int, ChartEntry], unnumbered: Sequence[Suspect]) -> It
     teeth = {fdi: entry.grade or 1 for fdi, entry in chart.items() if entry.state == "decayed"}
     suspects = [suspect for suspect in unnumbered if suspect.state == "decayed"]
     many = max(len(teeth), fewest_teeth(suspects)) >= MANY_DECAYED
+    early = f"Early decay ({MANY_DECAYED} or more decayed teeth in all)" if many else "Early decay"
     for deep in (True, False):
         numbers = sorted(fdi for fdi, grade in teeth.items() if (grade >= 2) == deep)
         others = fewest_teeth([s for s in suspects if ((s.grade or 1) >= 2) == deep])
         if numbers or others:
             reason = Reason(
                 cause="deep_decay" if deep else "decay",
-                text="Deep decay" if deep else "Early decay",
+                text="Deep decay" if deep else early,
                 teeth=numbers,
                 unnumbered=others,
             )
