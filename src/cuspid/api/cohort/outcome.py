@@ -1,15 +1,19 @@
 """What `screen` returns, and the workbook that sums a run up."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuspid.dental.notation import Notation
+from cuspid.dental.terms import OCCLUSAL_VIEWS
 from cuspid.reports.workbook import cohort_workbook
 from cuspid.screening.copies import CopyFinder
 from cuspid.screening.discovery import Problem, some_of
 from cuspid.screening.patient import Advice, PatientRecord
 from cuspid.screening.results import HTML, PDF, RESULT, WORKBOOK, publish, read_result
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +55,8 @@ def sum_up(
 ) -> None:
     """Fill `screening` from the results in `folders`, and write its workbook if that changed."""
 
+    sideless = []
+
     def records() -> Iterator[PatientRecord]:
         copies = CopyFinder()
         for patient, folder in folders.items():
@@ -61,6 +67,8 @@ def sum_up(
                 )
             )
             screening.problems += _photo_problems(record)
+            if any(p.view in OCCLUSAL_VIEWS and p.mirrored is None for p in record.photos):
+                sideless.append(patient)
             copies.add(record)
             yield record
         screening.problems += copies.problems()
@@ -69,6 +77,12 @@ def sum_up(
     workbook = cohort_workbook(records(), screening.problems, notation, links)
     if not (screening.workbook.is_file() and screening.workbook.read_bytes() == workbook):
         publish(screening.out, {WORKBOOK: workbook})
+    if sideless:
+        log.warning(
+            "Teeth in occlusal photos have no numbers (%r). Give --occlusal mirror or direct; "
+            "if you did, the other photos contradict it.",
+            some_of(sideless),
+        )
 
 
 def _photo_problems(record: PatientRecord) -> Iterator[Problem]:
