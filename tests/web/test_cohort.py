@@ -58,6 +58,7 @@ def test_what_changed_between_visits(clinic):
     mark(clinic, second, {11: 2, 21: "filled", 12: 1})
     correct(clinic, second, JudgeCondition(condition="gingivitis", present=False))
 
+    assert clinic.visit(second).chart.record.screened_at.date() == later.day
     changes = clinic.patient(patient).visits[1].changes
     trends = {change.fdi: change.trend for change in changes.teeth}
     assert trends == {11: "deeper", 21: "treated", 12: "new", 16: "unchecked", 36: "unchecked"}

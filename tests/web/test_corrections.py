@@ -82,6 +82,14 @@ def test_fixing_one_number_renumbers_the_arch_and_the_mark_goes_with_its_tooth(c
     assert not view.chart.record.chart[14].confirmed
 
 
+def test_a_number_from_the_other_arch_corrects_the_view(clinic):
+    visit = photographed(clinic, views=["upper"])
+    view = correct(
+        clinic, visit, Renumber(place=place_of(clinic.visit(visit), "upper", 11), fdi=41)
+    )
+    assert {fdi // 10 for fdi in numbers(view, "lower").values() if fdi} == {3, 4}
+
+
 def test_a_mark_stays_when_only_one_of_its_photos_was_misnumbered(clinic):
     visit = photographed(clinic)
     before = correct(clinic, visit, MarkTooth(tooth=14, mark=3))
@@ -223,7 +231,15 @@ def test_whoever_comes_second_to_one_matter_is_told(clinic):
     place = place_of(clinic.visit(visit), "front", 11)
     mark, number = MarkTooth(tooth=11, mark=1), Renumber(place=place, fdi=12)
     judge = JudgeCondition(condition="ulcer", present=True)
-    pairs = [(mark, mark), (mark, number), (number, mark), (judge, judge), (judge, SignOff())]
+    by_outline = MarkTooth(tooth=place, mark=2)
+    pairs = [
+        (mark, mark),
+        (mark, by_outline),
+        (mark, number),
+        (number, mark),
+        (judge, judge),
+        (judge, SignOff()),
+    ]
     for theirs, mine in pairs:
         seen = clinic.visit_details(visit).revision
         before = clinic.correct(visit, theirs, seen, "Dr Rao")

@@ -8,7 +8,6 @@ import pytest
 from drawn_clinic import correct, photo_bytes, photographed
 from PIL import Image
 from pypdf import PdfReader
-from python_calamine import CalamineWorkbook
 
 from cuspid.store.edits import MarkTooth, SignOff
 from cuspid.store.vault import Vault
@@ -68,13 +67,8 @@ def test_downloads_hold_the_corrections_and_keep_a_name_as_text(client, clinic):
     assert "Dr Rao" in json.dumps(download("fhir.json").json())
 
     sheet = client.get("/api/cohort.xlsx").content
-    rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(sheet), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
-    assert any(AWKWARD_NAME in row for row in rows)
     with zipfile.ZipFile(io.BytesIO(sheet)) as parts:
+        assert "=1+1 &lt;script&gt;" in "".join(parts.read(n).decode() for n in parts.namelist())
         assert not any(b"<f>" in parts.read(name) for name in parts.namelist())
 
 

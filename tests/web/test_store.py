@@ -7,7 +7,9 @@ import pytest
 from drawn_clinic import add_photo, correct, photo_bytes, photographed
 
 from cuspid.api.clinic import Clinic
+from cuspid.dental.terms import VIEWS
 from cuspid.errors import CuspidError
+from cuspid.screening.views import decide_view
 from cuspid.store.database import Database
 from cuspid.store.edits import MarkTooth
 from cuspid.store.errors import NotFound, StorageFault
@@ -172,6 +174,19 @@ def test_photos_can_still_be_seen_on_a_full_disk(clinic, monkeypatch):
 
     monkeypatch.setattr(Vault, "keep_preview", full)
     assert clinic.picture(1, "small").startswith(b"\xff\xd8")
+
+
+def test_a_photo_of_another_view_than_the_guide_asked_for_says_so(clinic, models, monkeypatch):
+    def examine(path, loaded, occlusal, name):
+        viewing = decide_view(dict.fromkeys(VIEWS, 0) | {"lower": 1}, name, occlusal)
+        record = models.examine(path, loaded, occlusal, name)
+        return record.model_copy(update={"notes": list(viewing.notes)})
+
+    monkeypatch.setattr("cuspid.api.clinic.filing.examine", examine)
+    visit = photographed(clinic, views=[])
+    (record,) = add_photo(clinic, visit, "lower", slot="front_open").view.chart.record.photos
+    assert record.path == "lower.jpg"
+    assert record.notes[0].startswith("The guide asked for front, but")
 
 
 def test_details_changed_by_someone_else_are_not_overwritten(clinic):

@@ -1,7 +1,7 @@
 """A visit as it now stands: the patient record, with who said what."""
 
 import sqlite3
-from datetime import datetime
+from datetime import UTC, datetime, time
 
 from cuspid.screening.patient import Patient, PatientRecord, Review, Sighting, Suspect, Verdict
 from cuspid.screening.reconcile import reconcile
@@ -95,9 +95,11 @@ def compose(db: sqlite3.Connection, visit: Visit) -> Chart:
     provenance = _together([screening.provenance for screening in screenings.values()])
     review = _review(state)
     record = summarise(patient_of(visit), corrected, provenance, review=review)
-    if screenings:
-        last = max(screening.at for screening in screenings.values()).astimezone()
-        record = record.model_copy(update={"screened_at": last})
+    # A report is dated by its visit, however much later it was imported or screened again.
+    times = (screening.at.astimezone() for screening in screenings.values())
+    noon = datetime.combine(visit.day, time(12), UTC)
+    taken = max((at for at in times if at.date() == visit.day), default=noon)
+    record = record.model_copy(update={"screened_at": taken})
     chart = Chart(
         record=record,
         photo_ids=list(photos),

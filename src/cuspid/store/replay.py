@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from cuspid.dental.terms import Condition
+from cuspid.dental.notation import arch_of
+from cuspid.dental.terms import OCCLUSAL_VIEWS, Condition
 from cuspid.screening.boxes import match_boxes
 from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.store import edits
@@ -112,12 +113,19 @@ def _edit_box(state: Replay, edit: edits.BoxEdit) -> None:
                     _number(state, photo, follower, fdi)
             _number(state, photo, outline, edit.fdi)
             outline.fixed = True
-            # The notes of a photo whose side was unknown say why it has no numbers.
-            record = state.photos[photo]
-            notes = [] if record.mirrored is None else record.notes
-            state.photos[photo] = record.model_copy(
-                update={"mirrored": edit.mirrored, "notes": notes}
-            )
+            state.photos[photo] = _as_numbered(state.photos[photo], edit)
+
+
+def _as_numbered(photo: PhotoRecord, edit: edits.Renumber) -> PhotoRecord:
+    """A clinician's number settles the photo's side, and the arch of an occlusal one."""
+    return photo.model_copy(
+        update={
+            "mirrored": edit.mirrored,
+            "view": arch_of(edit.fdi) if photo.view in OCCLUSAL_VIEWS else photo.view,
+            # Where the side was unknown, they say why the teeth have no numbers.
+            "notes": [] if photo.mirrored is None else photo.notes,
+        }
+    )
 
 
 def _pin(state: Replay, edit: MarkTooth) -> list[Outline]:

@@ -23,7 +23,7 @@ _EDITS = TypeAdapter(tuple[Edit, ...])
 
 
 class VisitDetails(Entry):
-    day: date = Field(default_factory=date.today)
+    day: date = Field(default_factory=date.today, ge=date(1900, 1, 1), le=date(2999, 1, 1))
     age: float | None = Field(None, ge=0, le=130)
     """In years, on that day."""
     technique: Technique = Technique()

@@ -16,6 +16,7 @@ from cuspid.api.predict import Paths, as_paths
 from cuspid.errors import CuspidError
 from cuspid.photos import load_photo
 from cuspid.reports.pictures import jpeg
+from cuspid.screening.discovery import printable
 from cuspid.screening.models import Models
 from cuspid.screening.patient import PatientRecord
 from cuspid.store import derived, patients, visits, worklist
@@ -156,7 +157,7 @@ class Clinic:
     def add_photo(self, visit: int, path: Path, author: str, slot: Slot | None = None) -> Arrival:
         with self.store.vault.scratch() as scratch:
             shutil.copyfile(path, scratch)
-            return self.admit(visit, scratch, path.name, author, slot)
+            return self.admit(visit, scratch, printable(path.name), author, slot)
 
     def admit(
         self, visit: int, scratch: Path, name: str, author: str, slot: Slot | None
@@ -207,11 +208,11 @@ class Clinic:
             current = visits.get(db, visit)
             if revision > current.revision:
                 raise CuspidError(f"This visit is at revision {current.revision}, not {revision}.")
-            if clash := first_clash(edit, revision, visits.corrections(db, visit)):
+            edits = complete(edit, derived.chart(db, current), current.technique)
+            if clash := first_clash(edits[-1], revision, visits.corrections(db, visit)):
                 raise Conflict(f"{clash.author} has just changed this. Look at it again first.")
             if isinstance(edit, SignOff) and revision != current.revision:
                 raise Conflict("This visit has just changed. Look at it again before you sign.")
-            edits = complete(edit, derived.chart(db, current), current.technique)
             visits.add_correction(db, current, checked_name(author), edits, undoes=None)
             derived.refresh(db, visit)
             return visit_view(db, visit)

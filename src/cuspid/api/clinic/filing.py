@@ -16,6 +16,8 @@ from cuspid.store.errors import Conflict
 from cuspid.store.vault import Vault
 from cuspid.store.visits import Provenance, Slot, StoredPhoto, Visit
 
+_NAME_SAYS = "The file's name says"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -47,7 +49,10 @@ class Filing:
         record = examine(path, self._models, by_arch, hint)
         if record.status == "unreadable":
             raise UnreadablePhoto(record.reason or "it is damaged", name)
-        return Result(record.model_copy(update={"path": name}), self._provenance, technique)
+        source = "The guide asked for" if slot else _NAME_SAYS
+        notes = [note.replace(_NAME_SAYS, source) for note in record.notes]
+        record = record.model_copy(update={"path": name, "notes": notes})
+        return Result(record, self._provenance, technique)
 
     def screen_stored(self, visit: Visit, photo: StoredPhoto) -> Result:
         path = self._vault.original(visit.place(photo.sha256))

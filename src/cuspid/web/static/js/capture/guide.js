@@ -15,11 +15,16 @@ export const STEPS = [
     how: "Chin down, mouth wide open, tongue back. Use the flash, and get the whole arch in." },
 ];
 
-/** Each photo with its record. */
-export const shots = ({ photos, chart }) =>
-  photos.map((photo, index) => ({ ...photo, record: chart.record.photos[index] }));
+/** Each photo with its record, and what stands against it. */
+export const shots = ({ visit, photos, chart }) => photos.map((photo, index) => {
+  const record = chart.record.photos[index];
+  // No side, although the mirror is not the open question: it is not the view that was asked for.
+  const misplaced = photo.slot && record.mirrored === null && visit.technique[record.view] !== null;
+  const fault = record.status !== "ok" ? record.reason : misplaced && record.notes[0];
+  return { ...photo, record, fault };
+});
 
-export const isGood = (shot) => shot?.record.status === "ok";
+export const isGood = (shot) => Boolean(shot) && !shot.fault;
 
 /** For each step its last good photo, or else its last. Photos from outside the guide go by view. */
 export function shotsByStep(view) {

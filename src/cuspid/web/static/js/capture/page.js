@@ -46,7 +46,7 @@ export async function capturePage({ id, signal }) {
     const shot = shots(view).find((candidate) => candidate.id === photo);
     const index = STEPS.findIndex((step) => step.slot === slot);
     if (repeated) toast("This visit already has that photo.");
-    else if (shot && !isGood(shot)) toast(`Retake. ${sentence(shot.record.reason)}`);
+    else if (shot && !isGood(shot)) toast(`Retake. ${sentence(shot.fault)}`);
     else if (slot) toast(`${STEPS[index].name}: good photo.`);
     if (!slot) current = nextStep(0);
     else if (!isGood(shot)) current = index;
@@ -88,7 +88,7 @@ export async function capturePage({ id, signal }) {
       h("div",
         h("p.eyebrow", `Photo ${current + 1} of ${STEPS.length}`), h("h2", step.title),
         shot && !isGood(shot)
-          ? h("p.callout.bad", h("strong", "Retake. "), sentence(shot.record.reason))
+          ? h("p.callout.bad", h("strong", "Retake. "), sentence(shot.fault))
           : h("p", step.how),
         isGood(shot) && shot.record.notes.map((note) => h("p.callout.warn", sentence(note))),
         step.occlusal && (techniqueIsKnown(visit) ? mirrorReminder(visit, step.view, update) : mirrorQuestion(visit, update)),

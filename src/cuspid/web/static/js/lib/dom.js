@@ -36,6 +36,13 @@ export function redraw(container, ...children) {
   if (key) container.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
+/** Scroll a strip sideways, and never the page, until one of its elements shows. */
+export function keepInView(strip, element) {
+  if (!element) return;
+  const [own, frame] = [element, strip].map((each) => each.getBoundingClientRect());
+  if (own.left < frame.left || own.right > frame.right) strip.scrollBy(own.left - frame.left - frame.width / 2, 0);
+}
+
 export function table(headings, rows, options = {}) {
   return h("div.scroll", h("table", options,
     h("thead", h("tr", headings.map((cell) =>

@@ -13,6 +13,8 @@ export const sentence = (text) => capital(text).replace(/[^.!?]$/, "$&.");
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
+/** No model is certain. */
+export const chance = (probability) => (probability > 0.99 ? "over 99%" : probability < 0.01 ? "under 1%" : percent(probability));
 export const joined = (...parts) => parts.flat().filter(Boolean).join(" · ");
 
 export const day = (iso) =>

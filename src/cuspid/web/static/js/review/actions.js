@@ -28,7 +28,8 @@ export const redo = (review) => reverse(review, () => review.reversible(true));
 /** Marking a tooth that was waiting to be checked moves on to the next. */
 export async function mark(review, value) {
   const { selection } = review;
-  const tooth = selection.fdi ?? selection.place;
+  // By its outline where it has one: a new photo may have changed the numbers a moment ago.
+  const tooth = ["missing", "absent"].includes(value) ? selection.fdi : selection.place ?? selection.fdi;
   if (!tooth) return;
   const waiting = review.toCheck();
   const position = waiting.findIndex((other) => identity(other) === identity(selection));

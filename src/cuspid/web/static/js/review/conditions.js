@@ -1,5 +1,5 @@
 import { h } from "../lib/dom.js";
-import { about, conditionName, joined, moment, percent } from "../lib/words.js";
+import { about, chance, conditionName, joined, moment } from "../lib/words.js";
 import { apply } from "./actions.js";
 
 const STATES = { found: ["warn", "Found"], uncertain: ["unsure", "Uncertain"], not_found: ["good", "Not found"] };
@@ -11,7 +11,7 @@ function evidence(review, pictures, name, index) {
   const box = record.evidence[name] ?? [0, 0, record.width, record.height];
   return h("button.sighting", { type: "button", "data-key": `${name}-${photo}`, onclick: () => review.show(photo) },
     pictures.crop(photo, record, box, "The region that counted most"),
-    h("span", joined(about.views[record.view], percent(record.conditions[name]))));
+    h("span", joined(about.views[record.view], chance(record.conditions[name]))));
 }
 
 function line(review, pictures, name) {
@@ -25,7 +25,7 @@ function line(review, pictures, name) {
   return h("li", { "aria-label": conditionName(name) },
     h("div.heading",
       h("p.tags", h("b", conditionName(name)), h(`span.tag.${tone}`, state),
-        h("span.muted.small.source", word ? joined(word.author, moment(word.at)) : entry && `Model · ${percent(entry.probability)}`)),
+        h("span.muted.small.source", word ? joined(word.author, moment(word.at)) : entry && `Model · ${chance(entry.probability)}`)),
       h("div.actions", judge(true, "Present"), judge(false, "Absent"))),
     entry?.photos.length > 0 && h("div.sightings",
       entry.photos.slice(0, MOST_EVIDENCE).map((index) => evidence(review, pictures, name, index))));

@@ -1,20 +1,16 @@
 // The reports' own drawing of the chart, made clickable.
 import { address, request } from "../lib/api.js";
-import { h, redraw } from "../lib/dom.js";
+import { h, keepInView, redraw } from "../lib/dom.js";
 import { preferences } from "../lib/preferences.js";
 import { count } from "../lib/words.js";
 import { nextToCheck } from "./actions.js";
+
+const LEGEND = ["✓ sound", "1–3 grade", "? may be decayed", "½ partly seen", "C clinician's entry", "B, O, L surfaces seen"];
 
 export function odontogramPanel(review, signal) {
   const [drawing, status] = [h("div.chart"), h("div.heading")];
   let bothSets = false;
   let wanted;
-
-  /** On a phone the chart scrolls sideways. */
-  function keepInView(tooth) {
-    const [own, frame] = [tooth, drawing].map((element) => element.getBoundingClientRect());
-    if (own.left < frame.left || own.right > frame.right) drawing.scrollBy(own.left - frame.left - frame.width / 2, 0);
-  }
 
   function highlight() {
     const teeth = [...drawing.querySelectorAll("[data-fdi]")];
@@ -23,7 +19,7 @@ export function odontogramPanel(review, signal) {
       tooth.setAttribute("aria-pressed", tooth === selected);
       tooth.setAttribute("tabindex", tooth === (selected ?? teeth[0]) ? 0 : -1);
     }
-    if (selected) keepInView(selected);
+    keepInView(drawing, selected);
     if (drawing.contains(document.activeElement)) selected?.focus({ preventScroll: true });
   }
 
@@ -69,5 +65,5 @@ export function odontogramPanel(review, signal) {
   drawing.addEventListener("keydown", choose);
   review.addEventListener("change", draw);
   return h("section.panel.chart-panel", status, drawing,
-    h("p.legend", "✓ sound · 1–3 grade · ? may be decayed · ½ partly seen · C clinician's entry · B, O, L surfaces seen"));
+    h("p.legend", LEGEND.map((item) => h("span", item))));
 }

@@ -20,7 +20,7 @@ function verdictLine(review, { state, grade, doubt, word, decay_probability: pro
       words.joined(word.author, words.moment(word.at), word.shown && `model: ${model.toLowerCase()}`))];
   }
   return [tag(words.modelStateName(state, grade, top)), state !== "not_seen" && h("span.muted.small",
-    words.joined("Model", words.about.doubts[doubt], probability != null && `${words.percent(probability)} for decay`))];
+    words.joined("Model", words.about.doubts[doubt], probability != null && `${words.chance(probability)} for decay`))];
 }
 
 function cropButton(review, pictures, outline, index) {

@@ -1,6 +1,6 @@
 // A photo with its teeth outlined.
 import { address } from "../lib/api.js";
-import { h, redraw, svg } from "../lib/dom.js";
+import { h, keepInView, redraw, svg } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { frameOf, rectangle } from "../lib/pictures.js";
 import { about, sentence, stateTone, toothLabel } from "../lib/words.js";
@@ -87,6 +87,7 @@ export function viewerPanel(review, pictures) {
     canvas.style.display = record ? "" : "none";
     redraw(tabs, review.view.chart.photo_ids.map(tab),
       h("a.button", { href: `/#/visits/${review.id}/capture` }, icon("camera"), record ? "Add" : "Add photos"));
+    keepInView(tabs, tabs.querySelector('[aria-pressed="true"]'));
     redraw(tools, record && [
       h("div.actions",
         tool(review.drawing ? "Drag round the tooth" : "Add a box",
@@ -102,6 +103,6 @@ export function viewerPanel(review, pictures) {
   }
 
   review.addEventListener("change", draw);
-  new ResizeObserver(() => canvas.isConnected && review.photo && drawCanvas(review.recordOf(review.photo))).observe(tabs);
+  new ResizeObserver(() => canvas.isConnected && draw()).observe(tabs);
   return h("section.panel.viewer", { "aria-label": "Photos" }, tabs, canvas, tools, notes);
 }
