@@ -6,7 +6,7 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from cuspid.api.cohort.job import Job, Outcome, Settings, attempt
+from cuspid.api.cohort.job import Job, Outcome, Settings, attempt, warm_up
 from cuspid.api.cohort.outcome import Screening, sum_up
 from cuspid.api.cohort.plan import is_finished, plan
 from cuspid.api.predict import Paths, as_paths
@@ -91,7 +91,8 @@ def _run(
         from cuspid.api.cohort.cluster import run_on_cluster
 
         yield from run_on_cluster(scheduler, jobs, runs)
-    elif len(jobs) < WORKERS:
+    elif 0 < len(jobs) < WORKERS:
+        warm_up(models)
         yield from ((job, attempt(job, models, threaded=True)) for job in jobs)
     else:
         yield from side_by_side(lambda job: (job, attempt(job, models)), jobs)

@@ -19,7 +19,7 @@ def likeness(pixels: Pixels) -> str:
     """A perceptual hash: which of the picture's coarse frequencies are above their median."""
     grey = cv2.cvtColor(resize(pixels, (64, 64)), cv2.COLOR_RGB2GRAY)
     coarse = cv2.dct(grey.astype(np.float32))[:16, :16]
-    return np.packbits(coarse > np.median(coarse)).tobytes().hex()
+    return np.packbits(coarse >= np.sort(coarse, axis=None)[_BITS // 2]).tobytes().hex()
 
 
 def shared_files(digests: Mapping[str, Iterable[str | None]]) -> set[str]:

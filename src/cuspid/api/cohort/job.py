@@ -1,8 +1,10 @@
 """One patient, from photos to the bytes of their files. It writes nothing, so it runs anywhere."""
 
+import contextlib
 import hashlib
 import json
 import logging
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,7 @@ from cuspid.errors import CuspidError
 from cuspid.photos import Photo
 from cuspid.reports.fhir import fhir_bundle
 from cuspid.reports.html import patient_html
+from cuspid.reports.pages import environment
 from cuspid.reports.patient import patient_report
 from cuspid.reports.pdf import patient_pdf
 from cuspid.screening.batch import side_by_side
@@ -69,6 +72,19 @@ class Job:
             [(photo.name, photo.sha256) for photo in self.photos],
         ]
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+def warm_up(models: Models) -> None:
+    """Load, on a spare thread, what the first patient would otherwise wait for step by step."""
+
+    def load() -> None:
+        # The photos need the encoder first, and load it themselves. They also report any fault.
+        with contextlib.suppress(Exception):
+            for bundle in models.bundles.values():
+                bundle.graph.session()
+            environment().get_template("patient.html")
+
+    threading.Thread(target=load).start()
 
 
 def attempt(job: Job, models: Models, threaded: bool = False) -> Outcome:
