@@ -107,6 +107,19 @@ def test_mixed_dentition_keeps_each_tooth_in_its_own():
     assert numbers(numbered(photo(teeth, "upper"))) == teeth
 
 
+def test_a_doubtful_box_behind_a_primary_arch_is_no_permanent_molar():
+    record = photo([*MILK, 26], "upper", {26: {26: 0.4, 65: 0.3}})
+    assert numbers(numbered(record)) == [*MILK, None]
+
+
+def test_a_tooth_found_twice_does_not_shift_the_count():
+    record = photo(UPPER[:-1], "upper")
+    twin = record.teeth[-1].model_copy(update={"score": 0.5, "resembles": {27: 0.6, 26: 0.4}})
+    twin = twin.model_copy(update={"box": tuple(np.add(twin.box, (0, 15, 0, 15)).tolist())})
+    record = record.model_copy(update={"teeth": [*record.teeth, twin]})
+    assert numbers(numbered(record)) == [*UPPER[:-1], None]
+
+
 def test_other_photos_settle_the_dentition():
     unsure = photo([53, 52, 51], "right", {fdi: {fdi: 0.4, fdi - 40: 0.58} for fdi in MILK[2:5]})
     assert not {53, 52, 51} & set(numbers(numbered(unsure)))

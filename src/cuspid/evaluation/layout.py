@@ -14,8 +14,7 @@ from cuspid.evaluation import metrics
 from cuspid.evaluation.assessment import Assessment, Case, answer_all
 from cuspid.evaluation.metrics import Array
 from cuspid.photos import load_photo
-from cuspid.screening.framing import DETAIL, NotAMouth, frame_mouth
-from cuspid.screening.layout import read_teeth
+from cuspid.screening.framing import DETAIL, NotAMouth, frame_mouth, read_upright
 from cuspid.screening.numbering import number_photos
 from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.screening.views import decide_view
@@ -67,9 +66,9 @@ def _answer(bundle: Bundle, sample: Sample) -> tuple[Case, Tally]:
     if not known.any():
         return Case(sample, named, named, 0), {"mouths_accepted": (1, 1)}
 
-    boxes = framed.in_picture(truth.boxes)
-    views, resembles = read_teeth(bundle, framed.picture, boxes)
-    viewing = decide_view(views, "", "direct")
+    framed, boxes, reading = read_upright(bundle, framed, framed.in_picture(truth.boxes))
+    resembles = reading.resembles
+    viewing = decide_view(reading.views, "", "direct")
     teeth = [
         ToothRecord(box=box, score=1, grade=0, grade_probabilities=(1, 0, 0, 0), resembles=likeness)
         for box, likeness in zip((boxes * DETAIL).astype(int).tolist(), resembles, strict=True)

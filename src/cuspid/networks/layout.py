@@ -80,6 +80,7 @@ class LayoutHead(nn.Module):
         self.register_buffer("traits", _traits())
         self.tooth = nn.Linear(width, len(self.traits))
         self.view = _two_layers(2 * width, width, len(VIEWS))
+        self.inverted = _two_layers(width, width, 2)
 
     def forward(
         self, tokens: Tensor, boxes: Tensor, places: Tensor | None = None
@@ -93,12 +94,11 @@ class LayoutHead(nn.Module):
         step = (self.rows // _REGIONS, self.columns // _REGIONS)
         regions = functional.avg_pool2d(features.permute(0, 3, 1, 2), step).flatten(1)
 
-        teeth, view = self._read_teeth(whole, patches, boxes, boxes if places is None else places)
+        of_teeth = self._read_teeth(whole, patches, boxes, boxes if places is None else places)
         logits = {
             "scene": self.scene(torch.cat([whole, extent], 1)),
             "turn": self.turn(torch.cat([whole, self.dropout(regions)], 1)),
-            "view": view,
-            "teeth": teeth,
+            **of_teeth,
         }
         if self.training:
             return {**logits, "toothy": toothy}
@@ -117,7 +117,7 @@ class LayoutHead(nn.Module):
 
     def _read_teeth(
         self, whole: Tensor, patches: Tensor, boxes: Tensor, places: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    ) -> dict[str, Tensor]:
         real = (boxes[..., 2:3] > boxes[..., :1]).to(boxes.dtype)
         count = real.sum(1, keepdim=True).clamp(min=1)
 
@@ -146,5 +146,8 @@ class LayoutHead(nn.Module):
         for index, block in enumerate(self.blocks):
             teeth = block(teeth, biases[:, index * _HEADS : (index + 1) * _HEADS], offsets)
         teeth = self.norm(teeth)
-        view = self.view(torch.cat([mean(teeth), context], 2))[:, 0]
-        return self.tooth(teeth) @ self.traits, view
+        return {
+            "view": self.view(torch.cat([mean(teeth), context], 2))[:, 0],
+            "inverted": self.inverted(mean(teeth))[:, 0],
+            "teeth": self.tooth(teeth) @ self.traits,
+        }

@@ -32,7 +32,7 @@ def order_along_arch(boxes: Boxes, evidence: Floats) -> NDArray[np.intp]:
     known = expected[weights > 0.1]
     if len(known) < 2 or np.ptp(known) < 0.5:
         return np.argsort(centres[:, 0], kind="stable")
-    degree = 2 if len(np.unique(known.round())) > 4 else 1
+    degree = 2 if len(set(known.round().tolist())) > 4 else 1
     curve = np.linalg.lstsq(
         np.vander(expected, degree + 1) * weights[:, None], centres * weights[:, None]
     )[0]

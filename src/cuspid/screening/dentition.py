@@ -33,3 +33,14 @@ def primary_chance(log_odds: Floats) -> Floats:
     chance = np.zeros_like(log_odds)
     chance[:, SHED_SLOTS] = np.tensordot(stages / stages.sum(), primary / either, 1)
     return chance
+
+
+def erupted_odds(primary: Floats) -> Floats:
+    """How far each slot can be expected to hold a tooth yet, given `primary_chance`.
+
+    First molars come with the lower incisors, and the others only after the primary molars go.
+    """
+    odds = np.ones_like(primary)
+    odds[:, [2, 13]] = 1 - 0.9 * primary[1, 7:9].mean()
+    odds[:, [0, 1, 14, 15]] = 1 - 0.99 * primary[:, [4, 11]].mean()
+    return odds

@@ -10,8 +10,8 @@ from cuspid.photos import Box, Photo, UnreadablePhoto, load_photo
 from cuspid.screening import quality
 from cuspid.screening.boxes import Boxes
 from cuspid.screening.conditions import check_conditions
-from cuspid.screening.framing import DETAIL, NO_MOUTH, Framed, NotAMouth, frame_mouth
-from cuspid.screening.layout import read_teeth, span_of
+from cuspid.screening.framing import DETAIL, NO_MOUTH, Framed, NotAMouth, frame_mouth, read_upright
+from cuspid.screening.layout import span_of, turned_boxes
 from cuspid.screening.models import Models
 from cuspid.screening.numbering import number_photos
 from cuspid.screening.records import PhotoRecord, ToothRecord
@@ -25,6 +25,7 @@ __all__ = ["DETAIL", "OcclusalByArch", "examine", "load_and_examine"]
 _SPECK_BELOW = 40
 _TOO_FAR_BELOW = 130
 _TOO_FAR_SHARE = 0.1
+_TEETH_THAT_PROVE_A_MOUTH = 3
 
 
 def examine(
@@ -59,12 +60,12 @@ def _screen(
         x0, y0, x1, y1 = np.rint(fractions * ((photo.width, photo.height) * 2)).astype(int).tolist()
         return x0, y0, x1, y1
 
-    picture = framed.picture
-    found = find_teeth(models.finder, picture.pixels)
+    found = find_teeth(models.finder, framed.picture.pixels)
     faults = _faults(photo, framed, found.boxes)
-    views, resembles = read_teeth(models.layout, picture, found.boxes)
-    viewing = decide_view(views, name, occlusal)
-    grades = grade_probabilities(models.grader, picture.pixels, found.boxes).round(4)
+    framed, boxes, reading = read_upright(models.layout, framed, found.boxes)
+    picture, resembles = framed.picture, reading.resembles
+    viewing = decide_view(reading.views, name, occlusal)
+    grades = grade_probabilities(models.grader, picture.pixels, boxes).round(4)
     conditions = check_conditions(models.conditions, picture)
     record = PhotoRecord(
         path=name,
@@ -89,7 +90,7 @@ def _screen(
                 resembles=likeness,
             )
             for box, score, row, likeness in zip(
-                found.boxes, found.scores, grades, resembles, strict=True
+                boxes, found.scores, grades, resembles, strict=True
             )
         ],
     )
@@ -97,15 +98,15 @@ def _screen(
 
 
 def _faults(photo: Photo, framed: Framed, teeth: Boxes) -> list[str]:
-    span = span_of(teeth) if len(teeth) else None
+    if framed.needs_teeth and len(teeth) < _TEETH_THAT_PROVE_A_MOUTH:
+        raise NotAMouth(NO_MOUTH)
+    if not len(teeth):
+        return quality.faults(framed.thumbnail, None)
     if framed.is_cropped:
-        # Only teeth prove that a crop is of a mouth: the whole picture did not look like one.
-        if span is None:
-            raise NotAMouth(NO_MOUTH)
-        x0, y0, x1, y1 = framed.in_photo(np.array([span]))[0]
+        x0, y0, x1, y1 = span_of(framed.in_photo(teeth))
         across = max((x1 - x0) * photo.width, (y1 - y0) * photo.height)
-        if across < _SPECK_BELOW:
+        if across < _SPECK_BELOW and framed.needs_teeth:
             raise NotAMouth(quality.TOO_FAR)
         if across < max(_TOO_FAR_BELOW, _TOO_FAR_SHARE * max(photo.width, photo.height)):
             return [quality.TOO_FAR]
-    return quality.faults(framed.thumbnail, span)
+    return quality.faults(framed.thumbnail, span_of(turned_boxes(teeth, -framed.turn)))

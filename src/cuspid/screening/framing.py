@@ -1,7 +1,7 @@
 """From a whole photo to the upright picture of a mouth that the models are shown."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from cuspid.photos import Photo, Pixels, crop
 from cuspid.screening import quality
 from cuspid.screening.boxes import Boxes
 from cuspid.screening.conditions import Picture
-from cuspid.screening.layout import Glance, around_mouth, turned_boxes, upright
+from cuspid.screening.layout import Glance, Reading, around_mouth, read_teeth, turned_boxes, upright
 
 NO_MOUTH = "No mouth is in this picture. Photograph the teeth from close by, with the lips apart."
 NO_COLOUR = (
@@ -19,10 +19,16 @@ NO_COLOUR = (
 
 DETAIL = 1000
 """Pixels kept along a photo's longer side: enough to cut each tooth at the grader's own size."""
-_WHOLE = (0.0, 0.0, 1.0, 1.0)
+_CROP_DETAIL = 700
+_WHOLE: tuple[float, ...] = (0.0, 0.0, 1.0, 1.0)
 _MOST_ZOOMS = 2
-_MOUTH_FROM = 0.5
-_CROP_IS_MOUTH_FROM = 0.8  # higher, since the crop was chosen for looking like one
+_WORTH_CROPPING = 0.9
+_THINNEST = 8  # pixels of the thumbnail
+_BLANK_BELOW = 1.5  # grey levels
+_UPRIGHT_FROM = 1.0  # log odds
+_CLOSE_FROM = 0.8
+_MOUTH_FROM = 0.7
+_CROP_IS_MOUTH_FROM = 0.9  # higher, since the crop was chosen for looking like one
 
 
 class NotAMouth(Exception):
@@ -37,11 +43,20 @@ class Framed:
     """The part of the photo that it shows, in fractions."""
     turn: int
     thumbnail: Pixels
-    """Upright too, and as dark as the photo was."""
+    """Of the region: not turned, and as dark as the photo was."""
+    upright_odds: float = 0.0
+    """The log odds of this turn against the opposite one."""
+    needs_teeth: bool = False
+    """Only the crop looked like a mouth, so it is none unless teeth are found in it."""
 
     @property
     def is_cropped(self) -> bool:
         return self.region != _WHOLE
+
+    def inverted(self) -> "Framed":
+        picture = Picture(np.ascontiguousarray(np.rot90(self.picture.pixels, 2)))
+        turn = (self.turn + 2) % 4
+        return replace(self, picture=picture, turn=turn, upright_odds=-self.upright_odds)
 
     def in_photo(self, boxes: Boxes) -> Boxes:
         """Boxes in fractions of the picture, as fractions of the photo."""
@@ -55,29 +70,55 @@ class Framed:
 
 def frame_mouth(layout: Bundle, photo: Photo, decode: Callable[[int], Photo]) -> Framed:
     """Close in on a distant mouth, for which `decode` gives the photo with a longer side."""
-    region: tuple[float, ...] = _WHOLE
     small = quality.thumbnail(photo.pixels)
+    if min(small.shape[:2]) < _THINNEST or small.std((0, 1)).max() < _BLANK_BELOW:
+        raise NotAMouth(NO_MOUTH)
     if quality.is_colourless(small):
-        raise NotAMouth(NO_COLOUR if small.std((0, 1)).max() > 3 else NO_MOUTH)
+        raise NotAMouth(NO_COLOUR)
     glance = Glance.at(layout, quality.brightened(photo.pixels, small))
+    is_mouth = 1 - glance.scene["not_a_mouth"] >= _MOUTH_FROM
+    chosen = (glance, _WHOLE, small) if is_mouth else None
+
+    region = _WHOLE
     for _ in range(_MOST_ZOOMS):
         teeth = glance.teeth_box()
-        if glance.scene["close"] >= _MOUTH_FROM or teeth is None:
+        if glance.scene["close"] >= _CLOSE_FROM or teeth is None:
             break
         closer = around_mouth(teeth, *glance.picture.pixels.shape[1::-1])
-        if closer == _WHOLE:
+        if max(closer[2] - closer[0], closer[3] - closer[1]) > _WORTH_CROPPING:
             break
         region = tuple(_within(region, np.array([closer]))[0].tolist())
-        wanted = DETAIL / max(region[2] - region[0], region[3] - region[1])
-        if max(photo.pixels.shape) < min(0.7 * wanted, max(photo.width, photo.height)):
-            photo = decode(round(0.7 * wanted))
+        wanted = round(_CROP_DETAIL / max(region[2] - region[0], region[3] - region[1]))
+        if max(photo.pixels.shape) < min(wanted, max(photo.width, photo.height)):
+            photo = decode(wanted)
         pixels = np.ascontiguousarray(crop(photo.pixels, region))
         small = quality.thumbnail(pixels)
         glance = Glance.at(layout, quality.brightened(pixels, small))
-    if 1 - glance.scene["not_a_mouth"] < (_MOUTH_FROM if region == _WHOLE else _CROP_IS_MOUTH_FROM):
+        if 1 - glance.scene["not_a_mouth"] >= _CROP_IS_MOUTH_FROM:
+            chosen = glance, region, small
+    if chosen is None:
         raise NotAMouth(NO_MOUTH)
-    turn, glance = upright(layout, glance)
-    return Framed(glance.picture, region, turn, np.ascontiguousarray(np.rot90(small, turn)))
+    glance, region, small = chosen
+    turn, odds, glance = upright(layout, glance)
+    return Framed(glance.picture, region, turn, small, odds, needs_teeth=not is_mouth)
+
+
+def read_upright(layout: Bundle, framed: Framed, boxes: Boxes) -> tuple[Framed, Boxes, Reading]:
+    """Read the teeth, and turn the picture over if they show that it is upside down.
+
+    Every number would be wrong in that case, so if doubt remains, no view is sure.
+    """
+    reading = read_teeth(layout, framed.picture, boxes)
+    if not len(boxes) or min(reading.upright_odds, framed.upright_odds) >= _UPRIGHT_FROM:
+        return framed, boxes, reading
+    other, other_boxes = framed.inverted(), turned_boxes(boxes, 2)
+    other_reading = read_teeth(layout, other.picture, other_boxes)
+    odds = framed.upright_odds / 2 + reading.upright_odds - other_reading.upright_odds
+    if odds < 0:
+        framed, boxes, reading = other, other_boxes, other_reading
+    if abs(odds) < _UPRIGHT_FROM:
+        reading = replace(reading, views={view: p / 2 for view, p in reading.views.items()})
+    return framed, boxes, reading
 
 
 def _within(region: tuple[float, ...], boxes: Boxes) -> Boxes:

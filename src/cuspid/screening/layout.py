@@ -22,6 +22,7 @@ LABELS = (*map(str, ALL_TEETH), "stray")
 MOUTH_MARGIN = 0.3
 """What a crop keeps on each side of the teeth, as a share of their span: lips and gums."""
 _TOOTHY = 0.3  # a patch with this share of teeth belongs to the mouth
+_TURN_PRIOR = (1, 0, 0, 0)  # log odds: most photos are upright
 _SURE_OF_TURN = 0.85
 _LEAST_RESEMBLANCE = 0.002
 
@@ -71,17 +72,17 @@ def around_mouth(teeth: Box, width: int, height: int) -> Box:
     return tuple(corners.clip(0, 1).ravel().tolist())
 
 
-def upright(layout: Bundle, glance: Glance) -> tuple[int, Glance]:
-    """The quarter turns that put a mouth upright, and a glance at it so turned.
+def upright(layout: Bundle, glance: Glance) -> tuple[int, float, Glance]:
+    """The quarter turns that put a mouth upright, their log odds, and a glance at it so turned.
 
     A turn is taken only after a look at the turned picture, whose opinion is added to the first.
     """
-    tried, belief = {0: glance}, np.log(glance.turns + 1e-3)
+    tried, belief = {0: glance}, np.log(glance.turns + 1e-3) + _TURN_PRIOR
     while True:
         chances = np.exp(belief) / np.exp(belief).sum()
         best, second = np.argsort(-chances)[:2].tolist()
         if best in tried and (chances[best] >= _SURE_OF_TURN or second in tried):
-            return best, tried[best]
+            return best, float(belief[best] - belief[(best + 2) % 4]), tried[best]
         turn = second if best in tried else best
         tried[turn] = Glance.at(layout, np.ascontiguousarray(np.rot90(glance.picture.pixels, turn)))
         belief += np.roll(np.log(tried[turn].turns + 1e-3), turn)
@@ -94,16 +95,25 @@ def turned_boxes(boxes: Boxes, turns: int) -> Boxes:
     return boxes
 
 
-def read_teeth(
-    layout: Bundle, picture: Picture, boxes: Boxes
-) -> tuple[dict[View, float], list[dict[int, float]]]:
-    """The probability of each view of an upright picture, and what each of its teeth resembles."""
+@dataclass(frozen=True)
+class Reading:
+    """What the model says of a picture once its teeth are found."""
+
+    views: dict[View, float]
+    resembles: list[dict[int, float]]
+    upright_odds: float
+    """The log odds, by its teeth, that the picture is not upside down."""
+
+
+def read_teeth(layout: Bundle, picture: Picture, boxes: Boxes) -> Reading:
     if not len(boxes):
-        return {view: float(view == "other") for view in VIEWS}, []
+        return Reading({view: float(view == "other") for view in VIEWS}, [], 0)
     said = layout.run(**picture.inputs(layout), boxes=boxes[None].astype(np.float32))
     resembles = [
         {fdi: round(p, 3) for fdi, p in zip(ALL_TEETH, row, strict=True) if p >= _LEAST_RESEMBLANCE}
         or {ALL_TEETH[int(np.argmax(row))]: _LEAST_RESEMBLANCE}
         for row in said["teeth"][0, :, :-1].tolist()
     ]
-    return dict(zip(VIEWS, said["view"][0].tolist(), strict=True)), resembles
+    right_way, inverted = np.log(said.get("inverted", np.ones((1, 2)))[0] + 1e-3).tolist()
+    views = dict(zip(VIEWS, said["view"][0].tolist(), strict=True))
+    return Reading(views, resembles, right_way - inverted)

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from cuspid.dental.notation import ALL_TEETH, arch_teeth, is_primary, mirrored
 from cuspid.dental.terms import OCCLUSAL_VIEWS, Arch
 from cuspid.errors import CuspidError
-from cuspid.screening.alignment import SLOTS, Floats, align, order_along_arch
-from cuspid.screening.dentition import SHED_SLOTS, primary_chance
+from cuspid.screening.alignment import SLOTS, Floats, align, gaps_between, order_along_arch
+from cuspid.screening.boxes import areas
+from cuspid.screening.dentition import SHED_SLOTS, erupted_odds, primary_chance
 from cuspid.screening.records import PhotoRecord, ToothRecord
 
 ARCHES: tuple[Arch, ...] = ("upper", "lower")
@@ -30,10 +31,12 @@ _NUMBERS = {place: fdi for fdi, place in PLACES.items()}
 SURE_FROM = 0.8
 """A tooth whose likeliest number is less probable than this gets none."""
 # The model sees all teeth at once, so their evidence is far from independent: it counts for less.
-_SLOT_WEIGHT = 0.7
+_SLOT_WEIGHT = 0.85
 _DENTITION_WEIGHT = 0.6
 _FLOOR = 0.002  # evidence for a slot that the model rules out
 _OUTSIDE = 0.001  # and for a box being no tooth of the arch
+_ONE_TOOTH_BELOW = -0.45  # a gap, in tooth widths
+_DOUBLE = 0.02
 _CERTAIN = 1e9
 
 
@@ -53,9 +56,11 @@ class _Teeth:
             suited = (self.evidence * (0.15 + 0.85 * suits / suits.max(-1, keepdims=True))).sum(-1)
             evidence = suited * (evidence.sum(-1) / suited.sum(-1).clip(1e-9))[..., None]
         weighed = (evidence + _FLOOR) ** _SLOT_WEIGHT
+        if primary is not None:
+            weighed *= erupted_odds(primary)
         weighed[list(anchors)] = evidence[list(anchors)] * _CERTAIN
         slots = np.zeros_like(evidence)
-        for arch in np.unique(self.arches):
+        for arch in set(self.arches.tolist()):
             own = np.flatnonzero(self.arches == arch)
             own = own[order_along_arch(self.boxes[own], evidence[own, arch])]
             slots[own, arch] = align(self.boxes[own], weighed[own, arch], outside[own, arch])
@@ -138,8 +143,12 @@ def _read(photo: PhotoRecord) -> _Teeth:
         arches[:] = by_arch.sum(0).argmax() if known.any() else ARCHES.index(photo.view)
     elif known.any():
         arches[~known] = arches[known][_nearest(boxes[~known], boxes[known])]
-    elif np.ptp(heights := boxes[:, 1::2].mean(1)) > np.median(boxes[:, 3] - boxes[:, 1]) / 2:
+    elif np.ptp(heights := boxes[:, 1::2].mean(1)) > np.mean(boxes[:, 3] - boxes[:, 1]) / 2:
         arches = (heights > (heights.min() + heights.max()) / 2).astype(np.intp)
+    # Of two boxes on one tooth, the surer or larger takes its number.
+    merit = np.array([tooth.score for tooth in photo.teeth]) * np.sqrt(areas(boxes))
+    doubles = (gaps_between(boxes) < _ONE_TOOTH_BELOW) & (arches[:, None] == arches)
+    evidence[(doubles & (merit[:, None] < merit)).any(1)] *= _DOUBLE
     evidence[~known, arches[~known], :, 0] = 1 / SLOTS
     return _Teeth(boxes, evidence, arches)
 

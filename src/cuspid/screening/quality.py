@@ -49,7 +49,8 @@ def is_colourless(small: Pixels) -> bool:
 
 def brightness(small: Pixels) -> float:
     """Of the brightest parts, which should be the teeth; 0 to 255."""
-    return float(np.percentile(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)[::2, ::2], 98))
+    greys = np.sort(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)[::2, ::2], axis=None, kind="stable")
+    return float(greys[int(0.98 * len(greys))])
 
 
 def brightened(pixels: Pixels, small: Pixels) -> Pixels:
