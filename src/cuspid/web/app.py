@@ -51,7 +51,7 @@ def create_app(shared: Shared) -> FastAPI:
 
     @app.get("/healthz", tags=["General"])
     def health() -> dict[str, str]:
-        """Answers once the models are loaded and the data folder is open."""
+        """Answers once the data folder is open and photos can be sent."""
         return {"status": "ok"}
 
     for routes in (general, patients, visits, photos, files, computer):

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from cuspid.api.clinic import Clinic
 from cuspid.api.predict import Paths
+from cuspid.photos.phantom import Phantom
+from cuspid.reports.pictures import jpeg
+from cuspid.screening.examine import examine
 from cuspid.web.server import Server
 
 log = logging.getLogger(__name__)
@@ -29,6 +32,8 @@ def serve(
         Server(clinic, port, lan, address) as server,
         suppress(KeyboardInterrupt),
     ):
+        # Models load on first use: let a drawing wait for that, and not the first patient.
+        examine(jpeg(Phantom().photo().pixels), clinic.models)
         log.info("Cuspid is at %s. Stop it with Ctrl-C.", server.url)
         log.info("Patients and photos are kept in %s.", clinic.store.root)
         if phones := server.shared.phones:

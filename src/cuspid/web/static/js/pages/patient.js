@@ -51,7 +51,7 @@ function visitCard({ visit, summary, changes }, _, all) {
           all.length > 1 && h("button", { type: "button", onclick: thenRefresh(remove) }, "Delete the visit")),
         summary.advice && reportsMenu(visit.id),
         h("a.button", { href: `/#${words.visitPath(visit.id, summary.stage)}` },
-          summary.stage === "capture" ? "Take photos" : "Open the chart"))),
+          summary.stage === "capture" ? "Take photos" : "Open chart"))),
     changes && whatChanged(changes));
 }
 
@@ -71,7 +71,7 @@ export async function patientPage({ id, signal }) {
       h("div", h("h1", h("bdi", patient.name)), h("p.muted", words.particulars(patient, last.age))),
       h("div.actions",
         h("button", { type: "button", onclick: remove }, "Delete patient"),
-        h("button", { type: "button", onclick: async () => (await editPatient(patient)) && refresh() }, "Edit details"),
+        h("button", { type: "button", onclick: async () => (await editPatient(patient)) && refresh() }, "Edit"),
         h("button.primary", { type: "button", onclick: () => addVisit(id, last) }, icon("plus"), "New visit"))),
     visits.toReversed().map(visitCard));
 }
