@@ -38,7 +38,11 @@ def train(
     named = {"epochs": epochs, "seed": seed, "split": split}
     named |= {"start_from": None if start_from is None else str(start_from)}
     given = {key: value for key, value in named.items() if value is not None}
-    chosen = find_recipe(recipe).changed({**(settings or {}), **given})
+    changes = {**(settings or {}), **given}
+    chosen = find_recipe(recipe)
+    if changes.get("start_from"):
+        chosen = chosen.for_fine_tuning()
+    chosen = chosen.changed(changes)
 
     dataset = chosen.interpret(read_datasets(data, class_map))
     dataset = with_groups(dataset, groups)

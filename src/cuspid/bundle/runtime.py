@@ -68,12 +68,13 @@ class Graph:
     def run(self, **inputs: NDArray[Any]) -> Arrays:
         session = self.session()
         names = [output.name for output in session.get_outputs()]
-        return dict(zip(names, session.run(names, inputs), strict=True))
+        taken = {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()}
+        return dict(zip(names, session.run(names, taken), strict=True))
 
 
 @cache
 def shipped_encoder() -> Graph:
-    """Frozen DINOv2-small: `pixels`, of `ENCODER_SIZE`, to `tokens`.
+    """Frozen DINOv2-small: `pixels`, of `ENCODER_SIZE`, to `tokens` and a `summary`.
 
     The first token describes the whole photo; one for each patch follows, row by row.
     """
@@ -119,21 +120,24 @@ class Bundle:
         return self.graph.run(**inputs)
 
     def inputs(self, pictures: Sequence[Pixels]) -> Arrays:
-        """Photos or crops of any size as the graph's `pixels`, or for a head its `tokens`."""
+        """Photos or crops of any size as the graph's `pixels`, or for a head as encoded."""
         size = self.manifest.preprocessing.size
         if self.encoder is None:
             return {"pixels": np.stack([resize(picture, size) for picture in pictures])}
-        return {"tokens": np.stack([encode(self.encoder, picture, size) for picture in pictures])}
+        return joined([encode(self.encoder, picture, size) for picture in pictures])
 
     def look(self, pictures: Sequence[Pixels]) -> Arrays:
         """Run the model on photos or crops."""
         return self.run(**self.inputs(pictures))
 
 
-def encode(encoder: Graph, picture: Pixels, size: tuple[int, int]) -> NDArray[np.float32]:
-    """The tokens of one picture. Never batched: each call sets its own INT8 scales."""
-    tokens: NDArray[np.float32] = encoder.run(pixels=resize(picture, size)[None])["tokens"][0]
-    return tokens
+def encode(encoder: Graph, picture: Pixels, size: tuple[int, int]) -> Arrays:
+    """One picture as a batch of one. Never more: each call sets its own INT8 scales."""
+    return encoder.run(pixels=resize(picture, size)[None])
+
+
+def joined(batches: Sequence[Arrays]) -> Arrays:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 
 def _read_manifest(folder: Path) -> Manifest:

@@ -2,15 +2,22 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from cuspid.bundle.runtime import ENCODER_SIZE
+from cuspid.bundle.runtime import ENCODER_SIZE, ENCODER_WIDTH
 from cuspid.networks.backbones import Normalise, create_backbone
 
 BACKBONE = "vit_small_patch14_dinov2.lvd142m"
+SUMMARISED = (3, 6, 9, 12)
+SUMMARY_WIDTH = 2 * len(SUMMARISED) * ENCODER_WIDTH
 
 
 class Encoder(nn.Module):
-    """DINOv2-small, giving the class token and then a token for each patch."""
+    """DINOv2-small. `tokens` are the class token and then one for each patch.
+
+    `summary` is the mean and spread of the patches at several depths. The earlier ones keep the
+    colour and texture that the last has learned to ignore.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -21,7 +28,18 @@ class Encoder(nn.Module):
             block.ls2 = _folded(block.ls2, block.mlp.fc2)
 
     def forward(self, pixels: Tensor) -> dict[str, Tensor]:
-        return {"tokens": self.vit.forward_features(self.normalise(pixels))}
+        vit = self.vit
+        tokens = vit._pos_embed(vit.patch_embed(self.normalise(pixels)))
+        depths = []
+        for depth, block in enumerate(vit.blocks, start=1):
+            tokens = block(tokens)
+            if depth in SUMMARISED:
+                depths.append(functional.layer_norm(tokens[:, 1:], (ENCODER_WIDTH,)))
+        summary = []
+        for patches in depths:
+            mean = patches.mean(1)
+            summary += [mean, ((patches * patches).mean(1) - mean * mean).clamp(min=0).sqrt()]
+        return {"tokens": vit.norm(tokens), "summary": torch.cat(summary, dim=1)}
 
 
 @torch.no_grad()

@@ -23,7 +23,7 @@ class Picture:
             return head.inputs([self.pixels])
         key = head.encoder, head.manifest.preprocessing.size
         if key not in self._tokens:
-            self._tokens[key] = {"tokens": encode(key[0], self.pixels, key[1])[None]}
+            self._tokens[key] = encode(key[0], self.pixels, key[1])
         return self._tokens[key]
 
 

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
+from sklearn.linear_model import Ridge
 from torch import Tensor, nn
 from torch.nn import functional
 
 from cuspid.bundle import Preprocessing, shipped_encoder
-from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, encode
+from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, encode, joined
 from cuspid.datasets.classes import as_conditions
 from cuspid.datasets.dataset import Dataset, Part, Sample
 from cuspid.datasets.groups import merge_copy_labels
@@ -24,14 +25,17 @@ from cuspid.training import augment
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, in_threads, infer
 
+_SURE = 4.0  # the logit that the whole-photo layer aims at
 _HEALTHY_SHARE = 0.03  # of healthy photos that any one condition may flag
 
 
 class ConditionsRecipe(Recipe):
     prototypes: PositiveInt = 128
     orthogonality: float = Field(0.01, ge=0)
-    views: PositiveInt = 6
+    views: PositiveInt = 3
     """Of each photo, encoded once before training. The first is the photo as it is."""
+    ridge: float = Field(0.25, gt=0)
+    """The penalty of the whole-photo layer, for each of its inputs."""
     patches: PositiveInt = 96
     """Drawn from each view at every step."""
     dropout: float = Field(0.3, ge=0, lt=1)
@@ -49,7 +53,7 @@ RECIPES = [
     ConditionsRecipe(
         name="conditions",
         backbone=BACKBONE,
-        epochs=24,
+        epochs=30,
         batch_size=32,
         learning_rate=2e-3,
         weight_decay=0.1,
@@ -80,39 +84,64 @@ class ConditionsTask(Task[ConditionsRecipe]):
 
     def prepare(self, network: nn.Module) -> None:
         assert isinstance(network, ConditionsHead)
-        self.tokens, self.truth = self._encoded("train", self.recipe.views)
+        self.train, self.truth = self._encoded("train", self.recipe.views)
         valid, self.valid_truth = self._encoded("valid", 1)
-        self.valid = np.concatenate(valid).astype(np.float32)
+        self.valid = [array.astype(np.float32) for array in valid.values()]
         if not self.start:
-            some = [views[0] for views in self.tokens[:: 1 + len(self.tokens) // 300]]
-            network.standardise(torch.tensor(np.stack(some)).float())
+            some = self.train["tokens"][:: 1 + len(self.truth) // 100, 1:]
+            patches = torch.tensor(some).flatten(0, 1).float()
+            network.centre.copy_(patches.mean(0))
+            network.spread.copy_(patches.std(0) + 0.1)
             network.prototypes.orthogonalise(30)
+            self._solve_whole(network.whole)
 
-    def _encoded(
-        self, part: Part, views: int
-    ) -> tuple[list[NDArray[np.float16]], NDArray[np.bool_]]:
-        def encoded(sample: Sample) -> NDArray[np.float16]:
+    def _encoded(self, part: Part, views: int) -> tuple[Arrays, NDArray[np.bool_]]:
+        """The views of each photo in turn, and each photo's labels."""
+
+        def encoded(sample: Sample) -> Arrays:
             pixels = load_photo(sample.path, self.preprocessing.detail).pixels
             random = np.random.default_rng([self.recipe.seed, int(pixels.sum())])
             pictures = [pixels, *(_view(pixels, random) for _ in range(views - 1))]
-            tokens = [encode(shipped_encoder(), picture, ENCODER_SIZE) for picture in pictures]
-            return np.array(tokens, np.float16)
+            arrays = joined([encode(shipped_encoder(), each, ENCODER_SIZE) for each in pictures])
+            return {name: array.astype(np.float16) for name, array in arrays.items()}
 
         samples = self.dataset.part(part)
         truth = np.array([[label in each.labels for label in self.labels] for each in samples])
-        return in_threads(encoded, samples, "Encoding photos"), truth
+        return joined(in_threads(encoded, samples, "Encoding photos")), truth
+
+    def _solve_whole(self, layer: nn.Linear) -> None:
+        """Ridge regression, which on a few hundred photos ranks better than gradient descent."""
+        features = np.hstack([self.train["tokens"][:, 0], self.train["summary"]]).astype(float)
+        centre, spread = features.mean(0), features.std(0) + 0.02
+        targets = _SURE * (2 * self.truth.repeat(self.recipe.views, axis=0) - 1)
+        ridge = Ridge(self.recipe.ridge * features.shape[1]).fit(
+            (features - centre) / spread, targets, np.tile(self._view_chances, len(self.truth))
+        )
+        weights = np.atleast_2d(ridge.coef_) / spread
+        layer.weight.copy_(torch.tensor(weights))
+        layer.bias.copy_(torch.tensor(ridge.intercept_ - weights @ centre))
+
+    @property
+    def _view_chances(self) -> NDArray[np.float64]:
+        """The photo as it is counts as much as all its other views."""
+        chances = np.array([max(self.recipe.views - 1, 1), *[1] * (self.recipe.views - 1)], float)
+        return chances / float(chances.sum())
 
     def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
-        return random.permutation(len(self.tokens))
+        return random.permutation(len(self.truth))
 
     def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
-        patches = 1 + random.permutation(self.valid.shape[1] - 1)[: self.recipe.patches]
-        rows = np.append(0, patches)
-        views = [self.tokens[index][random.integers(self.recipe.views), rows] for index in examples]
-        return {"tokens": np.stack(views), "truth": self.truth[examples].astype(np.float32)}
+        tokens, views = self.train["tokens"], self.recipe.views
+        rows = np.append(0, 1 + random.permutation(tokens.shape[1] - 1)[: self.recipe.patches])
+        drawn = examples * views + random.choice(views, len(examples), p=self._view_chances)
+        return {
+            "tokens": tokens[np.ix_(drawn, rows)],
+            "summary": self.train["summary"][drawn],
+            "truth": self.truth[examples].astype(np.float32),
+        }
 
     def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
-        outputs, truth = network(batch["tokens"].float()), batch["truth"]
+        outputs, truth = network(batch["tokens"].float(), batch["summary"]), batch["truth"]
         logits, diseased = outputs["logits"].float(), truth.amax(1, keepdim=True)
         weights = 1 - (1 - self.recipe.absent_weight) * diseased * (1 - truth)
         present = functional.binary_cross_entropy_with_logits(logits, 0.01 + 0.96 * truth, weights)
@@ -123,7 +152,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
         return total + self.recipe.orthogonality * outputs["orthogonality"].sum()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
-        probabilities, truth = infer(network, self.valid)["probabilities"], self.valid_truth
+        probabilities, truth = infer(network, *self.valid)["probabilities"], self.valid_truth
         precisions = list(map(metrics.average_precision, truth.T, probabilities.T))
         top_is_true = truth[np.arange(len(truth)), probabilities.argmax(1)]
         return {
@@ -133,11 +162,11 @@ class ConditionsTask(Task[ConditionsRecipe]):
 
     def calibrate(self, network: nn.Module) -> dict[str, float]:
         assert isinstance(network, ConditionsHead)
-        logits = torch.tensor(infer(network, self.valid)["probabilities"]).logit(1e-7)
+        logits = torch.tensor(infer(network, *self.valid)["probabilities"]).logit(1e-7)
         truth = torch.tensor(self.valid_truth).float()
         entropy = functional.binary_cross_entropy_with_logits
         network.calibration.refit(logits, lambda fitted: entropy(fitted, truth, reduction="sum"))
-        chosen = choose_thresholds(infer(network, self.valid)["probabilities"], self.valid_truth)
+        chosen = choose_thresholds(infer(network, *self.valid)["probabilities"], self.valid_truth)
         return dict(zip(self.labels, chosen.round(2).tolist(), strict=True))
 
 

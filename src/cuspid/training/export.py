@@ -71,8 +71,8 @@ def stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
 def load_weights(network: nn.Module, graph: Path) -> None:
     """Give a network the weights of an exported graph of the same architecture.
 
-    Layers used only in training are not in the graph, and an output layer may have gained classes:
-    those stay as they are.
+    Layers used only in training are not in the graph, and stay as they are. An output layer that
+    has gained a class, such as grade 3, starts it as a copy of its last.
     """
     model = onnx.load(graph, load_external_data=False)
     stored = {w.name.removesuffix(_HALF): numpy_helper.to_array(w) for w in model.graph.initializer}
@@ -80,6 +80,14 @@ def load_weights(network: nn.Module, graph: Path) -> None:
         if node.op_type == "Identity" and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
     own = network.state_dict()
+    for name in own.keys() & stored.keys():
+        known = stored[name]
+        if (
+            known.ndim
+            and known.shape[1:] == own[name].shape[1:]
+            and len(known) == len(own[name]) - 1
+        ):
+            stored[name] = np.concatenate([known, known[-1:]])
     fitting = {
         name: torch.tensor(values)
         for name, values in stored.items()

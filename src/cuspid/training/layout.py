@@ -136,7 +136,10 @@ class LayoutTask(Task[LayoutRecipe]):
 
     def inputs(self, bundle: Bundle, samples: Sequence[Sample]) -> Arrays:
         boxes = padded([layout_of(sample).boxes for sample in samples], 0)
-        return {**super().inputs(bundle, samples), "boxes": boxes.astype(np.float32)}
+        return {
+            "tokens": super().inputs(bundle, samples)["tokens"],
+            "boxes": boxes.astype(np.float32),
+        }
 
 
 def _cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:

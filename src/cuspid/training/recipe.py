@@ -44,6 +44,10 @@ class Recipe(BaseModel):
         """The data as this kind of model needs it, before it is split; or a refusal."""
         return dataset
 
+    def for_fine_tuning(self) -> Self:
+        """Short and gentle: at a recipe's own rate, a few photos undo what a model has learned."""
+        return self.changed({"epochs": 6, "learning_rate": 1e-4})
+
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """A checked copy with other values."""
         for key in settings:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from cuspid.bundle import Bundle, Figure, Preprocessing, Role
-from cuspid.bundle.runtime import Arrays
+from cuspid.bundle.runtime import Arrays, joined
 from cuspid.datasets.dataset import Dataset, Sample
 from cuspid.networks.backbones import create_backbone
 from cuspid.photos import load_photo
@@ -133,7 +133,4 @@ def infer(network: nn.Module, *inputs: NDArray[Any], batch_size: int = 32) -> Ar
         network(*(torch.tensor(one[start : start + batch_size], device=device) for one in inputs))
         for start in range(0, len(inputs[0]), batch_size)
     ]
-    return {
-        name: torch.cat([batch[name] for batch in batches]).float().cpu().numpy()
-        for name in batches[0]
-    }
+    return joined([{name: t.float().cpu().numpy() for name, t in b.items()} for b in batches])

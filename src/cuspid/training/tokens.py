@@ -19,7 +19,7 @@ def cached_tokens(picture: Pixels) -> NDArray[np.float16]:
     key = hashlib.sha256(f"{encoder.sha256}{picture.shape}".encode() + picture.tobytes())
     path = cache_folder() / "tokens" / key.hexdigest()
     if not path.is_file():
-        tokens = encode(encoder, picture, (picture.shape[1], picture.shape[0]))
+        tokens = encode(encoder, picture, (picture.shape[1], picture.shape[0]))["tokens"]
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, tokens.astype("<f2").tobytes())
     return np.fromfile(path, "<f2").reshape(-1, TOKEN_WIDTH)

@@ -49,7 +49,7 @@ function learning(start, reviewed) {
       ? h("a.button", { href: address("/dataset.zip"), download: true }, icon("download"), "Download the data set")
       : h("p", "Sign off a review first."),
     h("pre", [
-      "cuspid train clinic.zip --recipe grader --start-from shipped --epochs 6 --set learning_rate=1e-4 --out clinic-grader",
+      "cuspid train clinic.zip --recipe grader --start-from shipped --out clinic-grader",
       "cuspid evaluate clinic-grader clinic.zip --part test --against grader",
       "cuspid serve --model clinic-grader",
     ].join("\n")),
