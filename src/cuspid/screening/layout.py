@@ -114,6 +114,6 @@ def read_teeth(layout: Bundle, picture: Picture, boxes: Boxes) -> Reading:
         or {ALL_TEETH[int(np.argmax(row))]: _LEAST_RESEMBLANCE}
         for row in said["teeth"][0, :, :-1].tolist()
     ]
-    right_way, inverted = np.log(said.get("inverted", np.ones((1, 2)))[0] + 1e-3).tolist()
+    right_way, inverted = np.log(said["inverted"][0] + 1e-3).tolist()
     views = dict(zip(VIEWS, said["view"][0].tolist(), strict=True))
     return Reading(views, resembles, right_way - inverted)
