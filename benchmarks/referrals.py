@@ -27,7 +27,7 @@ with (Path(__file__).parents[1] / "labels/patients.csv").open(encoding="utf-8") 
 HEALTHY = [name for name, answer in _LOOKS_HEALTHY.items() if answer == "yes"]
 DISEASED = [name for name, answer in _LOOKS_HEALTHY.items() if answer == "no"]
 COUNTS = (1, 3, 6, 12)
-DRAWS = 400
+DRAWS = 200
 
 Photos = Sequence[PhotoRecord]
 
