@@ -88,6 +88,7 @@ def test_an_occlusal_photo_is_numbered_only_as_it_was_taken(photo):
         (lambda picture: ImageEnhance.Brightness(picture).enhance(0.15), quality.DARK),
         (lambda picture: ImageEnhance.Brightness(picture).enhance(2.5), quality.GLARE),
         (lambda picture: ImageOps.expand(picture.reduce(6), 300, "tan"), quality.TOO_FAR),
+        (lambda picture: ImageOps.expand(picture.reduce(9), 460, "tan"), quality.TOO_FAR),
     ],
 )
 def test_a_poor_photo_gets_advice_and_still_its_results(photo, spoil, advice):

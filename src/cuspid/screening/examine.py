@@ -21,7 +21,7 @@ from cuspid.screening.views import OcclusalByArch, decide_view
 __all__ = ["DETAIL", "OcclusalByArch", "examine", "load_and_examine"]
 
 # The span of the teeth of a distant mouth: under this many pixels it cannot be read at all,
-# and under that many, or that share of the photo, not well.
+# and under that share of the photo not well; with few pixels, under twice that share.
 _SPECK_BELOW = 40
 _TOO_FAR_BELOW = 130
 _TOO_FAR_SHARE = 0.1
@@ -100,13 +100,16 @@ def _screen(
 def _faults(photo: Photo, framed: Framed, teeth: Boxes) -> list[str]:
     if framed.needs_teeth and len(teeth) < _TEETH_THAT_PROVE_A_MOUTH:
         raise NotAMouth(NO_MOUTH)
+    if framed.is_far and len(teeth) < _TEETH_THAT_PROVE_A_MOUTH:
+        return [quality.TOO_FAR]
     if not len(teeth):
         return quality.faults(framed.thumbnail, None)
-    if framed.is_cropped:
+    if framed.is_cropped or framed.is_far:
         x0, y0, x1, y1 = span_of(framed.in_photo(teeth))
         across = max((x1 - x0) * photo.width, (y1 - y0) * photo.height)
         if across < _SPECK_BELOW and framed.needs_teeth:
             raise NotAMouth(quality.TOO_FAR)
-        if across < max(_TOO_FAR_BELOW, _TOO_FAR_SHARE * max(photo.width, photo.height)):
+        share = across / max(photo.width, photo.height)
+        if share < _TOO_FAR_SHARE * (2 if across < _TOO_FAR_BELOW else 1):
             return [quality.TOO_FAR]
     return quality.faults(framed.thumbnail, span_of(turned_boxes(teeth, -framed.turn)))

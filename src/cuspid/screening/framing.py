@@ -48,6 +48,8 @@ class Framed:
     """The log odds of this turn against the opposite one."""
     needs_teeth: bool = False
     """Only the crop looked like a mouth, so it is none unless teeth are found in it."""
+    is_far: bool = False
+    """The mouth is still small in the picture."""
 
     @property
     def is_cropped(self) -> bool:
@@ -99,8 +101,11 @@ def frame_mouth(layout: Bundle, photo: Photo, decode: Callable[[int], Photo]) ->
     if chosen is None:
         raise NotAMouth(NO_MOUTH)
     glance, region, small = chosen
+    is_far = glance.scene["far"] > glance.scene["close"]
     turn, odds, glance = upright(layout, glance)
-    return Framed(glance.picture, region, turn, small, odds, needs_teeth=not is_mouth)
+    return Framed(
+        glance.picture, region, turn, small, odds, needs_teeth=not is_mouth, is_far=is_far
+    )
 
 
 def read_upright(layout: Bundle, framed: Framed, boxes: Boxes) -> tuple[Framed, Boxes, Reading]:

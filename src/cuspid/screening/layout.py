@@ -48,7 +48,7 @@ class Glance:
     def teeth_box(self) -> Box | None:
         """Around the strongest patch of teeth and what adjoins it."""
         peak = self.toothy.max()
-        if peak < _TOOTHY / 2:
+        if peak < _TOOTHY / 2 and self.scene["far"] < 0.5:
             return None
         toothy = (self.toothy >= min(_TOOTHY, peak / 2)).astype(np.uint8)
         _, regions = cv2.connectedComponents(cv2.dilate(toothy, np.ones((3, 3), np.uint8)))

@@ -59,7 +59,7 @@ class _Teeth:
         if primary is not None:
             weighed *= erupted_odds(primary)
         weighed[list(anchors)] = evidence[list(anchors)] * _CERTAIN
-        slots = np.zeros_like(evidence)
+        slots = np.zeros(evidence.shape)
         for arch in set(self.arches.tolist()):
             own = np.flatnonzero(self.arches == arch)
             own = own[order_along_arch(self.boxes[own], evidence[own, arch])]
@@ -114,11 +114,12 @@ def renumber(photo: PhotoRecord, fixed: Mapping[int, int]) -> PhotoRecord:
 
     corrected_arches = {arch for arch, _, _ in anchors.values()}
     numbers: list[int | None] = []
-    for index, (tooth, fdi) in enumerate(zip(photo.teeth, counted, strict=True)):
+    for index, (tooth, recounted) in enumerate(zip(photo.teeth, counted, strict=True)):
+        number = recounted
         if teeth.arches[index] not in corrected_arches and flipped == photo.mirrored:
-            fdi = tooth.fdi and _flip(tooth.fdi, flipped)
-        taken = fdi is not None and _flip(fdi, flipped) in fixed.values()
-        numbers.append(_NUMBERS[anchors[index]] if index in anchors else None if taken else fdi)
+            number = tooth.fdi and _flip(tooth.fdi, flipped)
+        taken = number is not None and _flip(number, flipped) in fixed.values()
+        numbers.append(_NUMBERS[anchors[index]] if index in anchors else None if taken else number)
     return _with_numbers(photo.model_copy(update={"mirrored": flipped}), numbers)
 
 
@@ -159,8 +160,10 @@ def _nearest(boxes: Floats, others: Floats) -> NDArray[np.intp]:
 
 def _decide(slots: Floats, primary: Floats, sure_from: float = SURE_FROM) -> list[int | None]:
     chances = slots[..., None] * np.stack([1 - primary, primary], -1)
-    places = [np.argwhere(tooth >= sure_from).tolist() for tooth in chances]
-    return [_NUMBERS[tuple(found[0])] if found else None for found in places]
+    sure = {
+        tooth: (arch, slot, age) for tooth, arch, slot, age in np.argwhere(chances >= sure_from)
+    }
+    return [_NUMBERS[sure[tooth]] if tooth in sure else None for tooth in range(len(slots))]
 
 
 def _with_numbers(photo: PhotoRecord, as_seen: Sequence[int | None]) -> PhotoRecord:
@@ -210,7 +213,7 @@ def _corrected_dentition(
     photo: PhotoRecord, teeth: _Teeth, anchors: Mapping[int, tuple[int, int, int]]
 ) -> Floats:
     """Log odds of primary: firm at the anchors, and otherwise as the photo stood."""
-    log_odds = np.diff(np.log(teeth.evidence.sum(0) + 0.05))[..., 0] * _DENTITION_WEIGHT
+    log_odds: Floats = np.diff(np.log(teeth.evidence.sum(0) + 0.05))[..., 0] * _DENTITION_WEIGHT
     for tooth in photo.teeth:
         if tooth.fdi is not None:
             place = PLACES[_flip(tooth.fdi, photo.mirrored)][:2]

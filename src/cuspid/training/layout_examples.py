@@ -11,8 +11,7 @@ from cuspid.bundle.runtime import ENCODER_SIZE, Arrays
 from cuspid.datasets.layouts import STRAY, UNNUMBERED, Layout
 from cuspid.dental.notation import ALL_TEETH, arch_of, is_back_tooth
 from cuspid.dental.terms import OCCLUSAL_VIEWS, VIEWS
-from cuspid.screening.alignment import Floats
-from cuspid.screening.boxes import areas, intersections
+from cuspid.screening.boxes import Boxes, areas, intersections
 from cuspid.screening.layout import SCENES, turned_boxes
 from cuspid.training.augment import placement, random_pose
 from cuspid.training.poses import Pose, mirror_image, moved_boxes
@@ -95,8 +94,8 @@ def _as_found(layout: Layout, random: np.random.Generator) -> Layout:
 
 
 def _with_teeth_outside_the_mirror(
-    layout: Layout, places: Floats, random: np.random.Generator
-) -> tuple[Layout, Floats]:
+    layout: Layout, places: Boxes, random: np.random.Generator
+) -> tuple[Layout, Boxes]:
     """The real front teeth often peep over a mirror's edge, in a row behind their reflection."""
     front = np.flatnonzero(_IS_FRONT[layout.classes] & (random.random(len(places)) < 0.85))
     if not len(front) or len(places) < 8:

@@ -12,7 +12,7 @@ from cuspid.datasets.layouts import MIRRORED, Layout, layout_of
 from cuspid.dental.terms import View
 from cuspid.photos import Pixels, load_photo
 from cuspid.screening.alignment import Floats
-from cuspid.screening.boxes import areas
+from cuspid.screening.boxes import Boxes, areas
 from cuspid.screening.layout import Scene, around_mouth, span_of
 from cuspid.training.augment import degrade, moved, placement, random_pose, relight, warp
 from cuspid.training.tokens import cached_tokens
@@ -50,7 +50,7 @@ def poses_of(sample: Sample, count: int, size: tuple[int, int]) -> list[Pose]:
     return poses
 
 
-def moved_boxes(boxes: Floats, matrix: Floats) -> Floats:
+def moved_boxes(boxes: Boxes, matrix: Floats) -> Floats:
     """Each box is taken for the ellipse in it, so that a tilt does not make it grow."""
     centres = moved((boxes[:, :2] + boxes[:, 2:]) / 2, matrix)
     radii = np.sqrt(((boxes[:, 2:] - boxes[:, :2]) / 2) ** 2 @ (matrix[:, :2] ** 2).T)
