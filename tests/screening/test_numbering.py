@@ -75,9 +75,12 @@ def test_neighbours_overrule_one_misread_tooth():
     assert numbers(numbered(photo(UPPER, changed={13: {14: 0.7, 13: 0.28}}))) == UPPER
 
 
-def test_a_gap_is_counted():
-    teeth = [fdi for fdi in UPPER if fdi != 26]
-    assert numbers(numbered(photo(teeth, "upper", {27: {26: 0.5, 27: 0.48}}))) == teeth
+@pytest.mark.parametrize("space, slot", [(0, 13), (50, 14)])
+def test_a_gap_decides_between_equal_evidence(space, slot):
+    boxes = np.array([[0, 0, 50, 50], [50 + space, 0, 100 + space, 50]], float)
+    evidence = np.zeros((2, 16))
+    evidence[0, 12], evidence[1, 13:15] = 1, 0.5
+    assert alignment.align(boxes, evidence, np.full(2, 0.001))[1, slot] > 0.8
 
 
 def test_a_lone_premolar_between_canine_and_molar_gets_no_number():
