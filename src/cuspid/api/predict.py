@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import get_args
 
 from cuspid.bundle import Bundle
 from cuspid.dental.terms import Occlusal
-from cuspid.errors import CuspidError, unknown_name
+from cuspid.errors import CuspidError, check_choice
 from cuspid.photos import find_photos
 from cuspid.screening.batch import examine_all, side_by_side
 from cuspid.screening.classify import classify
@@ -39,8 +38,7 @@ def predict_each(
     paths: Paths, *, model: Paths | None, occlusal: Occlusal | None, open_set: bool
 ) -> Iterator[PhotoRecord | ClassifiedPhoto]:
     """`predict`, giving each record as soon as it is ready."""
-    if occlusal not in (None, *get_args(Occlusal)):
-        raise unknown_name("way of taking occlusal photos", str(occlusal), get_args(Occlusal))
+    check_choice("way of taking occlusal photos", occlusal, Occlusal)
     photos: list[Path] = []
     for path in as_paths(paths):
         if not (found := find_photos(path)):

@@ -35,8 +35,8 @@ def train(
     from cuspid.training.pipeline import train_run
     from cuspid.training.registry import find_recipe
 
-    named = {"epochs": epochs, "seed": seed, "split": split}
-    named |= {"start_from": None if start_from is None else str(start_from)}
+    start = None if start_from is None else str(start_from)
+    named = {"epochs": epochs, "seed": seed, "split": split, "start_from": start}
     given = {key: value for key, value in named.items() if value is not None}
     changes = {**(settings or {}), **given}
     chosen = find_recipe(recipe)

@@ -16,8 +16,8 @@ from cuspid.cli.evaluate import evaluate
 from cuspid.cli.explain import explain
 from cuspid.cli.predict import predict
 from cuspid.cli.screen import screen
-from cuspid.cli.teach import teach
 from cuspid.cli.serve import serve
+from cuspid.cli.teach import teach
 from cuspid.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

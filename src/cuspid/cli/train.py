@@ -46,5 +46,6 @@ def train(
     if run.finished:  # under torchrun, only in the first process
         metrics = run.metrics
         for name, figure in metrics.test.items():
-            typer.echo(f"{name}: {describe(figure)}{' [leaky split]' if metrics.leaky else ''}")
+            if "/" not in name:  # each class's figures are in the model card
+                typer.echo(f"{name}: {describe(figure)}{' [leaky split]' if metrics.leaky else ''}")
         typer.echo(f"Use the model with --model {run.folder}")

@@ -46,6 +46,6 @@ class Encoder(nn.Module):
 def _folded(scale: nn.Module, linear: nn.Linear) -> nn.Module:
     """Move a layer scale into the linear layer before it, saving a pass over the tokens."""
     gamma = scale.get_parameter("gamma")
-    linear.weight *= gamma[:, None]
-    linear.bias *= gamma
+    linear.weight.mul_(gamma[:, None])
+    linear.bias.mul_(gamma)
     return nn.Identity()

@@ -12,7 +12,7 @@ _WIDTH = 96
 
 
 class Grader(nn.Module):
-    """Gives `probabilities` (N, grades). In training it also maps the tooth, caries and cavities."""
+    """Gives `probabilities` (N, grades). In training it also maps the tooth and its lesions."""
 
     def __init__(self, stages: Stages, grades: int) -> None:
         super().__init__()

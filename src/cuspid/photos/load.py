@@ -118,7 +118,7 @@ def _opaque_8_bit(image: Image.Image) -> Image.Image:
         return Image.fromarray((np.asarray(image).clip(0, 65535) >> 8).astype(np.uint8))
     if image.mode == "F":
         values = np.asarray(image)
-        return Image.fromarray((values * (255 if values.max() <= 1 else 1)).clip(0, 255)).convert("L")
+        return Image.fromarray(values * (255 if values.max() <= 1 else 1)).convert("L")
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")

@@ -36,7 +36,8 @@ class Conditions:
 
 def check_conditions(model: Bundle, picture: Picture) -> Conditions:
     outputs = model.run(**picture.inputs(model))
-    probabilities, findings = {}, {}
+    probabilities = {}
+    findings: dict[str, Box] = {}
     for index, label in enumerate(model.manifest.labels):
         probabilities[label] = round(float(outputs["probabilities"][0, index]), 4)
         if probabilities[label] >= model.manifest.thresholds[label]:

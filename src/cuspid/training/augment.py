@@ -18,7 +18,7 @@ def random_pose(
         angle += np.pi / 2 * random.integers(1, 4)
     ratio = np.exp(random.uniform(-stretch, stretch))
     rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return rotation @ np.diag([ratio * random.choice([-1, 1]), 1 / ratio])
+    return np.asarray(rotation @ np.diag([ratio * random.choice([-1, 1]), 1 / ratio]))
 
 
 def placement(pose: Matrix, centre: Matrix, zoom: float | Matrix) -> Matrix:

@@ -25,9 +25,16 @@ class State:
     """The weights of the epoch that will be exported."""
     history: list[dict[str, float]] = field(default_factory=list)
 
+    def changing(self) -> Tensors:
+        """The network's state, without the frozen weights that every start makes anew."""
+        frozen = {name for name, each in self.network.named_parameters() if not each.requires_grad}
+        return {
+            name: each for name, each in self.network.state_dict().items() if name not in frozen
+        }
+
     def save(self, path: Path) -> None:
         optimiser = self.optimiser.state_dict()
-        sections = {"network": self.network.state_dict(), "kept": self.kept, "memory": self.memory}
+        sections = {"network": self.changing(), "kept": self.kept, "memory": self.memory}
         sections |= {str(index): moments for index, moments in optimiser["state"].items()}
         tensors = {
             f"{section}/{name}": tensor.detach().cpu().contiguous()
@@ -48,7 +55,7 @@ class State:
                     sections.setdefault(section, {})[name] = file.get_tensor(key).clone()
         except SafetensorError as error:
             raise CuspidError(f"{path} is damaged. Delete it to train from the start.") from error
-        self.network.load_state_dict(sections.pop("network"))
+        self.network.load_state_dict(sections.pop("network"), strict=False)
         self.kept = sections.pop("kept")
         for name, tensor in sections.pop("memory").items():
             self.memory[name].copy_(tensor)

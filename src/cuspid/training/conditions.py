@@ -125,7 +125,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
     def _view_chances(self) -> NDArray[np.float64]:
         """The photo as it is counts as much as all its other views."""
         chances = np.array([max(self.recipe.views - 1, 1), *[1] * (self.recipe.views - 1)], float)
-        return chances / float(chances.sum())
+        return np.asarray(chances / chances.sum())
 
     def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
         return random.permutation(len(self.truth))
@@ -148,8 +148,8 @@ class ConditionsTask(Task[ConditionsRecipe]):
         # The condition that a photo was filed under should also come first.
         shares = truth / truth.sum(1, keepdim=True).clamp(min=1)
         first = functional.cross_entropy(logits, shares)
-        total: Tensor = 4 * present + 0.5 * first
-        return total + self.recipe.orthogonality * outputs["orthogonality"].sum()
+        overlap: Tensor = self.recipe.orthogonality * outputs["orthogonality"]
+        return 4 * present + 0.5 * first + overlap
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         probabilities, truth = infer(network, *self.valid)["probabilities"], self.valid_truth
@@ -173,7 +173,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
 def choose_thresholds(
     probabilities: NDArray[np.float32], truth: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
-    """The level that best parts healthy from diseased photos, raised for a trigger-happy condition."""
+    """The level that best parts healthy from diseased photos, raised where a condition errs."""
     healthy, strongest = ~truth.any(1), probabilities.max(1)
     if healthy.all() or not healthy.any():
         return np.full(truth.shape[1], 0.5)

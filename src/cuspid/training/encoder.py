@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnxruntime.quantization import QuantType, quant_pre_process, quantize_dynamic
-from timm.layers import set_fused_attn
+from timm.layers.config import set_fused_attn
 
 from cuspid.bundle.runtime import ENCODER_SIZE
 from cuspid.networks.encoder import Encoder

@@ -51,7 +51,7 @@ class GraderRecipe(Recipe):
 RECIPES = [
     GraderRecipe(
         name="grader",
-        epochs=24,
+        epochs=16,
         batch_size=32,
         learning_rate=1.5e-3,
         weight_decay=0.05,

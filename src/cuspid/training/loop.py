@@ -87,7 +87,7 @@ def fit(
             log.info("Epoch %d/%d: %s", epoch, recipe.epochs, shown)
 
     accelerator.unwrap_model(network, keep_fp32_wrapper=False)
-    network.load_state_dict(state.kept)
+    network.load_state_dict(state.kept, strict=False)
     return state.history
 
 
@@ -96,8 +96,7 @@ def _end_epoch(recipe: Recipe, state: State, figures: dict[str, float], seconds:
     if isinstance(state.scheduler, lr_scheduler.ReduceLROnPlateau):
         state.scheduler.step(figures["score"])
     if recipe.keep == "last" or _epochs_since_best(state.history) == 0:
-        weights = state.network.state_dict()
-        state.kept = {name: tensor.detach().cpu().clone() for name, tensor in weights.items()}
+        state.kept = {name: tensor.cpu().clone() for name, tensor in state.changing().items()}
 
 
 def _epochs_since_best(history: list[dict[str, float]]) -> int:

@@ -57,5 +57,5 @@ class Recipe(BaseModel):
             return self.model_validate({**self.model_dump(), **settings})
         except ValidationError as error:
             fault = error.errors()[0]
-            key = fault["loc"][0] if fault["loc"] else self.name
-            raise CuspidError(f"{key} cannot be {fault['input']!r}: {fault['msg']}.") from None
+            name = fault["loc"][0] if fault["loc"] else self.name
+            raise CuspidError(f"{name} cannot be {fault['input']!r}: {fault['msg']}.") from None

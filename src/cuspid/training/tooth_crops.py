@@ -46,7 +46,7 @@ def _cut(pixels: Pixels, tooth: LabelledTooth, grade: int, side: int, room: floa
     corner, extent = np.array(tooth.box[:2]), np.subtract(tooth.box[2:], tooth.box[:2]).clip(1e-6)
 
     def placed(outline: Matrix) -> Matrix:
-        return ((outline - corner) / extent + room) / (1 + 2 * room)
+        return np.asarray(((outline - corner) / extent + room) / (1 + 2 * room))
 
     lesions = tuple((kind, placed(outline)) for kind, outline in tooth.lesions)
     return ToothCrop(picture, grade, placed(tooth.outline), lesions)
