@@ -67,12 +67,12 @@ def test_two_models_are_compared_case_by_case(photo):
     assert (lead.value, lead.low) == (0.1667, 0)  # no resample can favour the worse
 
 
-def test_a_grader_is_scored_by_tooth_and_on_grades_it_never_learned(photo):
+def test_a_grader_is_scored_by_tooth_and_its_top_grade_means_that_or_worse(photo):
     shapes = [Shape(f"grade {g}", (n / 4, 0, (n + 1) / 4, 1)) for n, g in enumerate([0, 0, 1, 3])]
     rows = [[0.9, 0.1, 0], [0.6, 0.4, 0], [0.85, 0.15, 0], [0.1, 0.2, 0.7]]
     grader = model("grader", ("0", "1", "2"), rows, sound=0.2, decayed=0.6)
     result = assess(grader, [photo([0, 1, 2, 3], shapes=tuple(shapes))])
-    assert values(result, "caries_auroc", "accuracy", "sensitivity/3") == [0.75, 0.5, 0]
+    assert values(result, "caries_auroc", "accuracy", "sensitivity/2") == [0.75, 0.75, 1]
     assert values(result, "coverage", "decayed_called_sound", "error_when_sure") == [
         0.75,
         0.5,

@@ -1,6 +1,7 @@
 """Assessing a model that gives one class to each picture: a plain classifier, or a grader."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,8 @@ def assess_classes(bundle: Bundle, samples: Sequence[Sample]) -> Assessment:
     if unlabelled := len({sample.path for sample in samples} - {e.sample.path for e in examples}):
         notes.append(f"{unlabelled} file(s) gave no labelled picture.")
 
+    if grades:
+        examples = [_at_most(max(grades), example) for example in examples]
     # A grade that the model never learned is still decay, which it should be marked on.
     unlearned = {grade_named(example.label) for example in examples} - {None, *(grades or ())}
     labels = (*manifest.labels, *sorted(map(str, unlearned if grades else ())))
@@ -82,6 +85,12 @@ def assess_classes(bundle: Bundle, samples: Sequence[Sample]) -> Assessment:
         for one, true, said, blunder in zip(examples, truth, answers, blunders, strict=True)
     ]
     return Assessment(cases, weights * known, units, measure, scores, notes)
+
+
+def _at_most(top_grade: int, example: Example) -> Example:
+    """A model's top grade means that grade or worse."""
+    worse = (grade_named(example.label) or 0) > top_grade
+    return replace(example, label=str(top_grade)) if worse else example
 
 
 def label_index(labels: Sequence[str], name: str) -> int:

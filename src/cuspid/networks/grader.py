@@ -23,7 +23,10 @@ class Grader(nn.Module):
         self.from_8 = conv_block(at_8, _WIDTH, 2, stride=2)
         self.merge = conv_block(_WIDTH, _WIDTH, 3)
         self.whole = conv_block(at_32, 4 * _WIDTH)
-        self.maps = nn.Sequential(nn.Conv2d(_WIDTH, 3 * 4, 1), nn.PixelShuffle(2))
+        # The maps are not exported. They start silent, so as not to jolt a fine-tuned trunk.
+        self.maps = nn.Conv2d(_WIDTH, 3 * 4, 1)
+        nn.init.zeros_(self.maps.weight)
+        self.maps.bias = nn.Parameter(torch.tensor([0.0, -3.5, -3.5]).repeat_interleave(4))
         self.classify = nn.Linear(6 * _WIDTH, grades)
         self.calibration = Calibration(grades)
 
@@ -35,5 +38,5 @@ class Grader(nn.Module):
         pooled = [self.whole(at_32).mean((2, 3)), local.mean((2, 3)), local.amax((2, 3)) / 3]
         logits = self.classify(functional.dropout(torch.cat(pooled, 1), 0.2, self.training))
         if self.training:
-            return {"logits": logits, "maps": self.maps(local)}
+            return {"logits": logits, "maps": functional.pixel_shuffle(self.maps(local), 2)}
         return {"probabilities": self.calibration(logits).softmax(1)}

@@ -56,6 +56,7 @@ RECIPES = [
         learning_rate=1.5e-3,
         weight_decay=0.05,
         clip_norm=5,
+        keep="last",
         fractions=(0.82, 0.08, 0.1),
     )
 ]
@@ -110,7 +111,8 @@ class GraderTask(Task[GraderRecipe]):
 
     def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
         sound = self.grades == 0
-        chances = self.weights * np.where(sound, 0.06 + self.difficulty.numpy().clip(max=0.4), 1)
+        # Capped, because the hardest "sound" teeth are mostly decay that nobody outlined.
+        chances = self.weights * np.where(sound, 0.06 + self.difficulty.numpy().clip(max=0.15), 1)
         if sound.any() and not sound.all():
             chances[sound] *= 1.5 * chances[~sound].sum() / chances[sound].sum()
         return draw(chances, min(self.recipe.teeth_per_epoch, len(self.train)), random)
@@ -189,13 +191,13 @@ class GraderTask(Task[GraderRecipe]):
 
 
 def choose_band(caries: NDArray[np.float32], decayed: NDArray[np.bool_]) -> dict[str, float]:
-    """Sound is where under 12% of decayed teeth fall; decayed is where four in five are."""
+    """Sound is where about 12% of decayed teeth fall; decayed is where F1 is best."""
     if decayed.sum() < _LEAST_DECAYED:
         return _DEFAULT_THRESHOLDS
-    steps = np.arange(0.4, 0.71, 0.01)
+    steps = np.arange(0.3, 0.61, 0.01)
     called = caries >= steps[:, None]
-    precise = (called & decayed).sum(1) >= 0.8 * called.sum(1)
+    f1 = 2 * (called & decayed).sum(1) / (called.sum(1) + decayed.sum())
     return {
-        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.12), 0.1, 0.35)), 2),
-        "decayed": round(float(steps[precise.argmax() if precise.any() else -1]), 2),
+        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.12), 0.1, 0.3)), 2),
+        "decayed": round(float(steps[np.convolve(f1, np.hanning(7), "same").argmax()]), 2),
     }
