@@ -18,7 +18,7 @@ from cuspid.screening import pooling
 from cuspid.screening.patient import ChartEntry, Dentition, Doubt, Sighting, Surface, Suspect
 from cuspid.screening.records import PhotoRecord, ToothRecord
 
-DECAYED_FROM = 0.9
+DECAYED_FROM = 0.85
 """Stricter than for one tooth in one photo: a healthy mouth gives some fifty chances to err."""
 SMALLEST_CLEAR_TOOTH = 24
 """Pixels, along the shorter side of its box."""
