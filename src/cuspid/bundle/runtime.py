@@ -1,7 +1,6 @@
 """Opening a bundle and running its graphs."""
 
 import hashlib
-import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from cuspid.bundle.manifest import FORMAT_VERSION, Manifest, Role
 from cuspid.errors import CuspidError
+from cuspid.files import read_versioned
 from cuspid.photos import Pixels, resize
 
 MANIFEST_FILE = "bundle.json"
@@ -147,10 +147,5 @@ def _read_manifest(folder: Path) -> Manifest:
             f"{folder} holds no model. Give the folder of a finished `cuspid train` run, "
             f"or a folder with a {MANIFEST_FILE}."
         )
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields["format_version"] > FORMAT_VERSION:
-            raise CuspidError(f"{folder} was made by a newer Cuspid. Upgrade Cuspid to use it.")
-        return Manifest.model_validate(fields)
-    except (ValueError, KeyError, TypeError) as error:
-        raise CuspidError(f"{path} is damaged. Copy or export the model again.") from error
+    damaged = CuspidError(f"{path} is damaged. Copy or export the model again.")
+    return read_versioned(path, FORMAT_VERSION, Manifest.model_validate, damaged)

@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import json
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from cuspid.errors import CuspidError
-from cuspid.files import replacing
+from cuspid.files import read_versioned, replacing
 from cuspid.screening.patient import FORMAT_VERSION, PatientRecord
 
 RESULT, HTML, PDF, FHIR = "result.json", "report.html", "report.pdf", "fhir.json"
@@ -26,13 +25,8 @@ class DamagedResult(CuspidError):
 
 
 def read_result(path: Path) -> PatientRecord:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields["format_version"] > FORMAT_VERSION:
-            raise CuspidError(f"{path} was made by a newer Cuspid. Upgrade Cuspid to read it.")
-        return PatientRecord.model_validate(fields)
-    except (ValueError, KeyError, TypeError) as error:
-        raise DamagedResult(f"{path} is damaged. Screen the patient again.") from error
+    damaged = DamagedResult(f"{path} is damaged. Screen the patient again.")
+    return read_versioned(path, FORMAT_VERSION, PatientRecord.model_validate, damaged)
 
 
 def folder_names(ids: Sequence[str]) -> dict[str, Path]:

@@ -14,7 +14,7 @@ from cuspid.bundle import Bundle, Figure
 from cuspid.bundle.runtime import MANIFEST_FILE, file_sha256
 from cuspid.datasets import Dataset, Part
 from cuspid.errors import CuspidError
-from cuspid.files import write_atomically
+from cuspid.files import read_versioned, write_atomically
 from cuspid.photos import is_litter
 from cuspid.training.recipe import Recipe
 
@@ -68,13 +68,8 @@ class Run:
     @property
     def config(self) -> Config:
         path = self.folder / "config.json"
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields["format_version"] > FORMAT_VERSION:
-                raise CuspidError(f"{self.folder} was made by a newer Cuspid. Upgrade Cuspid.")
-            return Config.model_validate(fields)
-        except (ValueError, KeyError, TypeError) as error:
-            raise CuspidError(f"{path} is damaged, or is no run's. Use another folder.") from error
+        damaged = CuspidError(f"{path} is damaged, or is no run's. Use another folder.")
+        return read_versioned(path, FORMAT_VERSION, Config.model_validate, damaged)
 
     @property
     def split(self) -> list[SplitEntry]:
