@@ -149,6 +149,15 @@ def test_a_gap_on_the_other_side_withdraws_the_numbers(said_mirror):
     assert reconcile(together) == together
 
 
+def test_a_gap_that_other_photos_show_mends_a_miscount():
+    present = [fdi for fdi in UPPER if fdi != 22]
+    miscounted = {fdi: {fdi: 0.7, fdi + 1: 0.3} for fdi in (22, 23, 24)}
+    side = photo([11, 21, 22, 23, 24], "left", miscounted)
+    assert numbers(numbered(side)) == [11, 21, 22, 23, 24]
+    together = reconcile([side, photo(present), photo(present, "upper")])
+    assert numbers(together[0]) == [11, 21, 23, 24, 25]
+
+
 def test_a_tooth_missed_in_one_photo_contradicts_nothing():
     photos = [photo(UPPER), photo([fdi for fdi in UPPER if fdi != 24], "upper")]
     assert None not in numbers(reconcile(photos)[1])

@@ -16,6 +16,7 @@ from cuspid.errors import CuspidError
 from cuspid.screening.alignment import SLOTS, Floats, align, gaps_between, order_along_arch
 from cuspid.screening.boxes import areas
 from cuspid.screening.dentition import SHED_SLOTS, erupted_odds, primary_chance
+from cuspid.screening.gaps import gap_votes, present_odds
 from cuspid.screening.records import PhotoRecord, ToothRecord
 
 ARCHES: tuple[Arch, ...] = ("upper", "lower")
@@ -28,16 +29,17 @@ PLACES = {
 """FDI number to arch, slot and dentition (1 is primary): an index into a tooth's evidence."""
 _NUMBERS = {place: fdi for fdi, place in PLACES.items()}
 
-SURE_FROM = 0.87
+SURE_FROM = 0.8
 """A tooth whose likeliest number is less probable than this gets none."""
 # The model sees all teeth at once, so their evidence is far from independent: it counts for less.
-_SLOT_WEIGHT = 0.85
+_SLOT_WEIGHT = 0.5
 _DENTITION_WEIGHT = 0.6
-_FLOOR = 0.002  # evidence for a slot that the model rules out
+_FLOOR = 0.00005  # evidence for a slot that the model rules out
 _OUTSIDE = 0.001  # and for a box being no tooth of the arch
 _ONE_TOOTH_BELOW = -0.45  # a gap, in tooth widths
 _DOUBLE = 0.02
 _CERTAIN = 1e9
+_ANY = np.ones((len(ARCHES), SLOTS))
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class _Teeth:
     """By tooth, arch, slot and dentition."""
     arches: NDArray[np.intp]
 
-    def slots(self, primary: Floats | None = None, anchors: Sequence[int] = ()) -> Floats:
+    def slots(
+        self, primary: Floats | None = None, anchors: Sequence[int] = (), present: Floats = _ANY
+    ) -> Floats:
         """The probability of each arch and slot for each tooth."""
         evidence = self.evidence.sum(-1)
         outside = _OUTSIDE + (1 - evidence.sum(-1)).clip(0) ** 2
@@ -55,7 +59,7 @@ class _Teeth:
             suits = np.stack([1 - primary, primary], -1)
             suited = (self.evidence * (0.15 + 0.85 * suits / suits.max(-1, keepdims=True))).sum(-1)
             evidence = suited * (evidence.sum(-1) / suited.sum(-1).clip(1e-9))[..., None]
-        weighed = (evidence + _FLOOR) ** _SLOT_WEIGHT
+        weighed = (evidence + _FLOOR) ** _SLOT_WEIGHT * present
         if primary is not None:
             weighed *= erupted_odds(primary)
         weighed[list(anchors)] = evidence[list(anchors)] * _CERTAIN
@@ -68,7 +72,7 @@ class _Teeth:
 
 
 def number_photos(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
-    """Number the photos of one mouth, which settle together which of its teeth are primary."""
+    """Number the photos of one mouth, which settle together which teeth are primary or lost."""
     teeth = {
         index: _read(photo)
         for index, photo in enumerate(photos)
@@ -84,12 +88,24 @@ def number_photos(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
         vote, voter = (1 - flipped) * seen + flipped * seen[..., ::-1]
         votes, voters = votes + vote, voters + voter
     primary = primary_chance(_DENTITION_WEIGHT * votes / np.sqrt(voters.clip(1)))
+    present = _ANY
+    if len(teeth) > 1:
+        present = present_odds(np.sum([gaps_in(photos[index]) for index in teeth], 0))
 
     numbered = list(photos)
     for index, own in teeth.items():
-        as_seen = primary[:, ::-1] if photos[index].mirrored else primary
-        numbered[index] = _with_numbers(photos[index], _decide(own.slots(as_seen), as_seen))
+        sides = slice(None, None, -1 if photos[index].mirrored else 1)
+        slots = own.slots(primary[:, sides], present=present[:, sides])
+        numbered[index] = _with_numbers(photos[index], _decide(slots, primary[:, sides]))
     return numbered
+
+
+def gaps_in(photo: PhotoRecord) -> Floats:
+    """Its `gap_votes`, by the patient's own sides."""
+    if photo.status != "ok" or photo.mirrored is None or not photo.teeth:
+        return np.zeros((2, 2, SLOTS))
+    votes = gap_votes(_read(photo).slots(), photo.view)
+    return votes[..., ::-1] if photo.mirrored else votes
 
 
 def renumber(photo: PhotoRecord, fixed: Mapping[int, int]) -> PhotoRecord:

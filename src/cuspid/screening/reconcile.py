@@ -1,64 +1,54 @@
 """What the photos of one patient say together: their dentition, and whether a mirror was used."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from cuspid.dental.notation import arch_of
-from cuspid.dental.terms import Arch
 from cuspid.screening.alignment import SLOTS, Floats
-from cuspid.screening.boxes import areas, intersections
-from cuspid.screening.layout import span_of
-from cuspid.screening.numbering import ARCHES, PLACES, number_photos
+from cuspid.screening.gaps import gap_share
+from cuspid.screening.numbering import ARCHES, PLACES, gaps_in, number_photos
 from cuspid.screening.records import PhotoRecord
 
 CONTRADICTED = (
     "The other photos show this arch the other way round, so its teeth have no numbers. "
     "Check whether it was taken through a mirror."
 )
-# What an arch shows on one side only: the weight of a gap, and of a deep cavity.
-_MARKS = np.array([2, 1])
-_CONTRADICTED_FROM = 2
+# One fairly sure gap, or two deep cavities, on the wrong side are a contradiction.
+_GAP_WEIGHT = 4
+_CAVITY_WEIGHT = 0.5
 
 
 def reconcile(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
     """Number one patient's photos again, together, and withdraw numbers that others contradict."""
     numbered = number_photos(photos)
     facing = [p for p in numbered if p.status == "ok" and p.view in ("front", "left", "right")]
-    for arch in ARCHES:
-        expected = np.sign(sum((_marks(photo, arch) for photo in facing), np.zeros((2, SLOTS))))
+    expected, withdrawn = _one_sided(facing), set[int]()
+    for row, arch in enumerate(ARCHES):
         agreement = {
-            index: _agreement(_marks(photo, arch), expected)
+            index: (_one_sided([photo]) * expected)[:, row].sum(1) @ (_GAP_WEIGHT, _CAVITY_WEIGHT)
             for index, photo in enumerate(numbered)
             if photo.view == arch and photo.mirrored is not None
         }
-        if min(agreement.values(), default=0) <= -_CONTRADICTED_FROM:
+        if min(agreement.values(), default=0) <= -1:
             # An arch's photos were most likely all taken alike, unless one shows otherwise.
-            for index in (i for i, score in agreement.items() if score < _CONTRADICTED_FROM):
-                numbered[index] = _without_side(numbered[index])
-    return numbered
+            withdrawn |= {index for index, score in agreement.items() if score < 1}
+    if not withdrawn:
+        return numbered
+    # Their gaps must not mislead the other photos.
+    return number_photos([_without_side(p) if i in withdrawn else p for i, p in enumerate(photos)])
 
 
-def _marks(photo: PhotoRecord, arch: Arch) -> Floats:
-    """For each kind of mark and each slot: 1 if it is there, -1 if it is not, 0 if unseen."""
-    marks = np.zeros((2, SLOTS))
-    teeth = {PLACES[t.fdi][1]: t for t in photo.teeth if t.fdi and arch_of(t.fdi) == arch}
-    for slot, tooth in teeth.items():
-        deep, sound = sum(tooth.grade_probabilities[2:]) > 0.8, tooth.grade_probabilities[0] > 0.8
-        marks[:, slot] = -1, deep - sound
-    unnumbered = np.array([t.box for t in photo.teeth if t.fdi is None], float).reshape(-1, 4)
-    for first, second in pairwise(sorted(teeth)):
-        span = np.array(span_of(np.array([teeth[first].box, teeth[second].box], float)))
-        if not (intersections(span[None], unnumbered) > areas(unnumbered) / 2).any():
-            marks[0, first + 1 : second] = 1
-    return marks
-
-
-def _agreement(seen: Floats, expected: Floats) -> float:
-    """Positive when one-sided marks are on the same side in both, negative when they are not."""
-    one_sided = [np.trunc((marks - marks[:, ::-1]) / 2) for marks in (seen, expected)]
-    return float(_MARKS @ (one_sided[0] * one_sided[1]).sum(1)) / 2
+def _one_sided(photos: Sequence[PhotoRecord]) -> Floats:
+    """For gaps and for deep cavities, by arch: 1 at a right slot alone, -1 at a left one alone."""
+    gaps = gap_share(sum(map(gaps_in, photos), np.zeros((2, 2, SLOTS))))
+    cavities = np.zeros((2, SLOTS))
+    for tooth in (tooth for photo in photos for tooth in photo.teeth):
+        if tooth.fdi:
+            chances = tooth.grade_probabilities
+            cavities[PLACES[tooth.fdi][:2]] += (sum(chances[2:]) > 0.8) - (chances[0] > 0.8)
+    cavities = np.sign(cavities)
+    marks = [gaps - gaps[:, ::-1], np.trunc((cavities - cavities[:, ::-1]) / 2)]
+    return np.stack(marks)[..., : SLOTS // 2]
 
 
 def _without_side(photo: PhotoRecord) -> PhotoRecord:
