@@ -11,6 +11,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -76,8 +77,9 @@ def ultralytics(teeth: Teeth, folder: Path, onnx: bool) -> Pipeline:
         made = YOLO(f"{name}.yaml", task=task)
         if not onnx:
             return made
-        made.model.yaml["yaml_file"] = str(folder / f"{name}.yaml")
-        return YOLO(made.export(format="onnx", imgsz=size, dynamic=True, simplify=False), task=task)
+        with chdir(folder):  # it exports into the working folder
+            exported = made.export(format="onnx", imgsz=size, dynamic=True, simplify=False)
+        return YOLO(folder / exported, task=task)
 
     detect, classify = model("yolo11n", "detect", 640), model("yolo11n-cls", "classify", 224)
 

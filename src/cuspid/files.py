@@ -12,6 +12,8 @@ from cuspid.errors import CuspidError
 
 Stored = TypeVar("Stored")
 
+LOCK_FILE = ".cuspid.lock"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -31,6 +33,22 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8, all or nothing."""
     with replacing(path) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keep every other Cuspid out of a folder, for as long as this process lives at most."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / LOCK_FILE, timeout=0, mode=0o600, thread_local=False)
+    try:
+        held = lock.acquire()
+    except Timeout:
+        raise CuspidError(
+            f"Another Cuspid is using {folder}. Let it finish, stop it, or choose another folder."
+        ) from None
+    with held:
+        yield
 
 
 def read_versioned(

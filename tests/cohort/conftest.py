@@ -8,6 +8,7 @@ from phantom_patient import MODELS
 from PIL import Image
 
 from cuspid.photos import UnreadablePhoto, load_photo
+from cuspid.screening.examine import Examined
 from cuspid.screening.models import Models
 from cuspid.screening.records import PhotoRecord
 
@@ -44,9 +45,11 @@ def models(monkeypatch):
         try:
             decoded = load_photo(source)
         except UnreadablePhoto as error:
-            return None, PhotoRecord(path=name, status="unreadable", reason=error.reason)
+            return Examined(PhotoRecord(path=name, status="unreadable", reason=error.reason))
         record = photo("front", tooth(11, 0.99, box=(40, 30, 80, 90)))
-        return decoded, record.model_copy(update={"path": name, "width": 160, "height": 120})
+        return Examined(
+            record.model_copy(update={"path": name, "width": 160, "height": 120}), decoded
+        )
 
     monkeypatch.setattr(Models, "load", lambda runs: stand_in)
     monkeypatch.setattr("cuspid.api.cohort.job.load_and_examine", load_and_examine)

@@ -63,6 +63,16 @@ def test_whatever_has_no_crop_is_listed(crop):
         assert expected in told
 
 
+def test_a_photo_under_two_patients_takes_nobodys_grades(tmp_path, crop):
+    copy = (tmp_path / "photos/007/lower.jpg").read_bytes()
+    (tmp_path / "photos/unlisted/lower.jpg").write_bytes(copy)
+    result = crop()
+    assert labelled(result) == [(11, "front", 0), (21, "front", 1)]
+    assert ("lower.jpg", "also filed under another patient") in [
+        (each.source, each.reason) for each in result.left_out
+    ]
+
+
 def test_all_views_takes_back_teeth_from_the_cheek(crop):
     assert (36, "front", 2) in labelled(crop(all_views=True))
 
@@ -82,7 +92,7 @@ def test_annotations_replace_the_models_numbers(tmp_path, crop):
 
 def test_nothing_is_overwritten_or_mixed_in_with_the_photos(crop):
     crop()
-    with pytest.raises(cuspid.CuspidError, match="not empty"):
+    with pytest.raises(cuspid.CuspidError, match="holds other files"):
         crop()
     with pytest.raises(cuspid.CuspidError, match="would pass for patients"):
         crop(out="photos/crops")

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import cuspid
 from cuspid.cli import app
+from cuspid.files import claimed
 from cuspid.screening.discovery import MAX_PHOTOS
 from cuspid.screening.results import PATIENT_FILES
 
@@ -249,3 +250,10 @@ def test_bad_arguments_are_refused_before_any_work(tmp_path, add_photo, screen, 
     with pytest.raises(cuspid.CuspidError, match=message):
         screen(**options)
     assert contents(tmp_path) == before
+
+
+def test_a_second_run_into_one_folder_is_refused_until_the_first_ends(tmp_path, add_photo, screen):
+    add_photo("ana/a.jpg")
+    with claimed(tmp_path / "out"), pytest.raises(cuspid.CuspidError, match="Another Cuspid"):
+        screen()
+    assert [patient.id for patient in screen().patients] == ["ana"]

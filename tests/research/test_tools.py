@@ -98,6 +98,15 @@ def test_the_shipped_conditions_model_is_explained(tmp_path):
         cuspid.explain(tmp_path, model="finder", out=tmp_path)
 
 
+def test_a_turned_photo_is_explained_as_predict_saw_it(tmp_path):
+    pixels = np.rot90(Phantom(0).photo("front", size=(640, 480)).pixels)
+    Image.fromarray(pixels).save(tmp_path / "turned.png")
+    (record,) = cuspid.predict(tmp_path / "turned.png")
+    (photo,) = cuspid.explain(tmp_path / "turned.png", label="caries", out=tmp_path / "why").photos
+    assert record.turn
+    assert photo.explanations[0].probability == pytest.approx(record.conditions["caries"], abs=1e-4)
+
+
 def test_open_set_withholds_a_label_below_the_threshold_only(dchp_run, colours, tmp_path):
     Image.new("RGB", (64, 64), (125, 125, 125)).save(tmp_path / "no disc.png")
     photos = [tmp_path / "no disc.png", *sorted(colours.glob("red/*"))]

@@ -79,9 +79,12 @@ def test_a_folder_name_used_again_is_another_patient_unless_a_roster_says_otherw
 
 def test_the_output_of_screen_is_imported_as_it_was_screened(clinic, models, tmp_path, monkeypatch):
     import cuspid
+    from cuspid.screening.examine import Examined
 
     def examine(source, _models, occlusal, name):
-        return None, models.examine(source, None, occlusal, name).model_copy(update={"path": name})
+        return Examined(
+            models.examine(source, None, occlusal, name).model_copy(update={"path": name})
+        )
 
     loaded = models.load(())
     loaded.versions, loaded.digest = {"grader": "of last year"}, "0"
@@ -101,6 +104,11 @@ def test_the_output_of_screen_is_imported_as_it_was_screened(clinic, models, tmp
     assert view.chart.record.models == {"grader": "of last year"}
     assert view.visit.technique == Technique(**DIRECT)
     assert "photos are gone" in problems[0].text and "newer Cuspid" in problems[1].text
+
+    fill(tmp_path / "Phantom", "front")
+    cuspid.screen(tmp_path / "Phantom", tmp_path / "demo", synthetic=True)
+    run_import(clinic, tmp_path / "demo")
+    assert ("Phantom (synthetic)", 1) in photo_counts(clinic)
 
 
 def test_a_wrong_folder_is_refused_at_once(client, clinic, tmp_path):

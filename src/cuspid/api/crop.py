@@ -7,6 +7,8 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from cuspid.api.cohort.cutting import Cutter
+from cuspid.api.cohort.plan import digests_of
+from cuspid.api.outputs import new_folder
 from cuspid.api.predict import Paths, as_paths
 from cuspid.datasets import read_dataset, read_grade_sheet
 from cuspid.datasets.grades import LabelledTooth, labelled_teeth
@@ -15,11 +17,11 @@ from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
 from cuspid.files import write_atomically
-from cuspid.photos import is_litter
 from cuspid.progress import track
 from cuspid.reports.contact_sheets import ContactSheets, Crop, LeftOut
 from cuspid.reports.csv_file import csv_text
 from cuspid.screening.batch import side_by_side
+from cuspid.screening.copies import shared_files
 from cuspid.screening.discovery import Cohort, PatientFolder, Problem, discover
 from cuspid.screening.models import Models
 
@@ -70,11 +72,20 @@ def crop(
     if occlusal is None and annotated is None:
         log.warning("Without --occlusal, teeth in occlusal photos get no number, and so no crop.")
 
+    digests = digests_of(cohort.patients)
+    shared = shared_files(digests)
+    doubtful = {
+        path
+        for folder in cohort.patients
+        for path, digest in zip(folder.photos, digests[folder.id], strict=True)
+        if digest in shared
+    }
+
     # Made out of sight, so that a run which is cut short leaves no half of a dataset.
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=out) as hidden:
         made = Path(hidden)
-        cutter = Cutter(made, models, occlusal, annotated, all_views)
+        cutter = Cutter(made, models, occlusal, annotated, all_views, doubtful)
         result, sheets = Cropping(out, [], [], cohort.problems), ContactSheets(made / CHECK)
         work = side_by_side(lambda job: cutter.cut(*job[1], job[0]), enumerate(graded, 1))
         for cuttings in track(work, "Cropping", len(graded)):
@@ -98,8 +109,7 @@ def _check_out(out: Path, photos: Path) -> None:
             f"{out} is inside {photos}, where the crops would pass for patients. "
             "Give --out a folder outside it."
         )
-    if out.exists() and not all(is_litter(entry.name) for entry in out.iterdir()):
-        raise CuspidError(f"{out} is not empty, and nothing is overwritten. Give a new folder.")
+    new_folder(out, "crops")
 
 
 def _graded_patients(

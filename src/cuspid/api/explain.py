@@ -10,10 +10,10 @@ from cuspid.api.predict import Paths, as_paths
 from cuspid.bundle import Bundle
 from cuspid.errors import CuspidError, unknown_name
 from cuspid.evaluation.explanation import check_explainable, explain_photo, nearest_patches
-from cuspid.photos import UnreadablePhoto, find_photos, load_photo
-from cuspid.reports.research.explanation import ExplainedPhoto, explanation_page
+from cuspid.photos import Pixels, find_photos, load_photo
+from cuspid.reports.research.explanation import ExplainedPhoto, explanation_page, shrunk
 from cuspid.screening.classify import classify
-from cuspid.screening.examine import DETAIL, examine
+from cuspid.screening.examine import load_and_examine
 from cuspid.screening.models import Models
 from cuspid.training.run import Run
 from cuspid.training.seen import training_photos
@@ -57,22 +57,28 @@ def explain(
 def _explained(bundle: Bundle, path: Path, label: str | None) -> ExplainedPhoto:
     manifest = bundle.manifest
     screens = manifest.role == "conditions"
-    try:
-        pixels = load_photo(path, DETAIL if screens else manifest.preprocessing.detail).pixels
-    except UnreadablePhoto as error:
-        return ExplainedPhoto(path, caution=f"It cannot be read: {error.reason}.")
-    record = examine(path, Models.load([bundle])) if screens else classify(path, bundle, True)
-    caution = f"Do not trust an answer for this photo: {record.reason}" if record.reason else None
-    if record.status == "not_a_mouth":
-        return ExplainedPhoto(path, caution=caution)
+    reason, pixels = _as_shown(bundle, path)
+    caution = f"Do not trust an answer for this photo: {reason}" if reason else None
+    if pixels is None:
+        return ExplainedPhoto(path, caution=f"There is no answer for this photo: {reason}")
 
     every = explain_photo(bundle, pixels)
     if label is not None:
-        return ExplainedPhoto(path, [one for one in every if one.label == label], caution)
-    findings = [
-        one for one in every if screens and one.probability >= manifest.thresholds[one.label]
-    ]
-    return ExplainedPhoto(path, findings or every[:1], caution)
+        chosen = [one for one in every if one.label == label]
+    else:
+        chosen = [o for o in every if screens and o.probability >= manifest.thresholds[o.label]]
+    return ExplainedPhoto(path, chosen or every[:1], caution, shrunk(pixels))
+
+
+def _as_shown(bundle: Bundle, path: Path) -> tuple[str | None, Pixels | None]:
+    """Any doubt about a photo, and the very picture that `predict` gives the model."""
+    if bundle.manifest.role == "conditions":
+        examined = load_and_examine(path, Models.load([bundle]))
+        return examined.record.reason, examined.mouth
+    answer = classify(path, bundle, "similarity" in bundle.manifest.thresholds)
+    if answer.status == "unreadable":
+        return answer.reason, None
+    return answer.reason, load_photo(path, bundle.manifest.preprocessing.detail).pixels
 
 
 def _as_json(bundle: Bundle, photos: list[ExplainedPhoto]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cuspid.errors import CuspidError
 from cuspid.files import write_atomically
+from cuspid.photos import is_unused
 
 
 def new_folder(out: Path | str | None, default: str) -> Path:
@@ -13,7 +14,7 @@ def new_folder(out: Path | str | None, default: str) -> Path:
     if out is None:
         names = (Path(default if number == 1 else f"{default}-{number}") for number in count(1))
         return next(name for name in names if not name.exists())
-    if Path(out).exists() and any(Path(out).iterdir()):
+    if not is_unused(Path(out)):
         raise CuspidError(f"{out} holds other files. Give a new or empty --out.")
     return Path(out)
 

@@ -13,6 +13,7 @@ from cuspid.api.predict import Paths, as_paths
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
+from cuspid.files import claimed
 from cuspid.progress import track
 from cuspid.screening.batch import WORKERS, side_by_side
 from cuspid.screening.discovery import Cohort, Problem, discover
@@ -52,14 +53,17 @@ def screen(
     screening = Screening(out, problems=cohort.problems)
 
     jobs = plan(cohort.patients, entries, occlusal, Settings(models.digest, notation, synthetic))
-    skipped = {job.patient.id for job in jobs if is_finished(job, out / folders[job.patient.id])}
-    to_do = [job for job in jobs if job.patient.id not in skipped]
-    with closing(_run(to_do, models, runs, scheduler)) as outcomes:
-        for job, outcome in track(outcomes, "Screening", len(to_do)):
-            if failure := _save(outcome, out / folders[job.patient.id]):
-                screening.problems.append(Problem(job.patient.id, failure, failed=True))
-                del folders[job.patient.id]
-    sum_up(screening, folders, skipped, notation)
+    with claimed(out):
+        skipped = {
+            job.patient.id for job in jobs if is_finished(job, out / folders[job.patient.id])
+        }
+        to_do = [job for job in jobs if job.patient.id not in skipped]
+        with closing(_run(to_do, models, runs, scheduler)) as outcomes:
+            for job, outcome in track(outcomes, "Screening", len(to_do)):
+                if failure := _save(outcome, out / folders[job.patient.id]):
+                    screening.problems.append(Problem(job.patient.id, failure, failed=True))
+                    del folders[job.patient.id]
+        sum_up(screening, folders, skipped, notation)
     return screening
 
 

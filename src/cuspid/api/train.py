@@ -43,6 +43,7 @@ def train(
     if changes.get("start_from"):
         chosen = chosen.for_fine_tuning()
     chosen = chosen.changed(changes)
+    Run(Path(out)).check_place()
 
     dataset = chosen.interpret(read_datasets(data, class_map))
     dataset = with_groups(dataset, groups)

@@ -7,11 +7,14 @@ from torch.nn import functional
 from cuspid.bundle.runtime import ENCODER_GRID, ENCODER_WIDTH
 from cuspid.networks.calibration import Calibration
 from cuspid.networks.encoder import SUMMARY_WIDTH
+from cuspid.networks.likeness import Likeness
 from cuspid.networks.prototypes import PrototypeHead
+
+_PATCH_SHARE = 0.25  # chosen by cross-validation: alone, the patches are the weaker judge
 
 
 class ConditionsHead(nn.Module):
-    """The mean of two opinions: a vote of the patches, and a linear look at the whole photo.
+    """Two opinions together: a vote of the patches, and the likeness of the whole photo.
 
     Each patch votes through its prototype matches, and each condition attends to its own patches.
     A logit is exactly the sum of `evidence` (N, rows, columns, conditions) and `context`
@@ -26,8 +29,7 @@ class ConditionsHead(nn.Module):
         self.prototypes = PrototypeHead(ENCODER_WIDTH, conditions, prototypes)
         self.attention = nn.Linear(prototypes, conditions, bias=False)
         self.bias = nn.Parameter(torch.full((conditions,), -2.0))
-        # Solved exactly before training, and then left alone.
-        self.whole = nn.Linear(ENCODER_WIDTH + SUMMARY_WIDTH, conditions).requires_grad_(False)
+        self.whole = Likeness(ENCODER_WIDTH + SUMMARY_WIDTH, conditions)
         self.calibration = Calibration(conditions)
         nn.init.zeros_(self.attention.weight)
 
@@ -43,8 +45,8 @@ class ConditionsHead(nn.Module):
             return {"logits": logits, "orthogonality": self.prototypes.orthogonality_loss()}
 
         whole = self.whole(torch.cat([tokens[:, 0], summary], dim=1))
-        context = self.calibration((self.bias + whole) / 2)
-        share = self.calibration.scale / 2
+        context = self.calibration(_PATCH_SHARE * self.bias + (1 - _PATCH_SHARE) * whole)
+        share = _PATCH_SHARE * self.calibration.scale
         return {
             "probabilities": (share * evidence.sum(1) + context).sigmoid(),
             "evidence": (share * evidence).reshape(tokens.shape[0], *ENCODER_GRID, -1),

@@ -69,7 +69,8 @@ class PrototypeHead(nn.Module):
             return self.categories.weight.new_zeros(())
         prototypes, features = self.components.shape
         rows = self.components if prototypes <= features else self.components.T
-        return (rows @ rows.T - torch.eye(len(rows), device=rows.device)).square().sum()
+        with torch.autocast(rows.device.type, enabled=False):  # 16 bits would swamp a small loss
+            return (rows @ rows.T - torch.eye(len(rows), device=rows.device)).square().sum()
 
     def orthogonalise(self, steps: int) -> None:
         """Section 3.2: train the prototypes alone on that loss, by SGD with momentum."""

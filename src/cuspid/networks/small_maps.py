@@ -20,9 +20,10 @@ Region = tuple[slice, slice]
 class SmallMapConv(nn.Conv2d):
     def forward(self, input: Tensor) -> Tensor:
         suits = input.is_cpu and max(input.shape[2:]) <= LARGEST_SIDE
-        if not (self.training and suits and self.bias is None) or torch.is_autocast_enabled("cpu"):
+        if not (self.training and suits and self.bias is None):
             return super().forward(input)
-        output: Tensor = _Taps.apply(input, self.weight, self.stride[0])
+        kind = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else input.dtype
+        output: Tensor = _Taps.apply(input.to(kind), self.weight.to(kind), self.stride[0])
         return output
 
 

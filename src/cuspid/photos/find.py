@@ -24,6 +24,11 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name.casefold() in _LITTER
 
 
+def is_unused(folder: Path) -> bool:
+    """Whether a folder does not exist, or holds only litter."""
+    return not folder.exists() or all(is_litter(entry.name) for entry in folder.iterdir())
+
+
 def is_photo(path: Path) -> bool:
     """Whether a file is a photo by its name or by its content. It may still be unreadable."""
     if is_litter(path.name) or path.is_dir():

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from cuspid.photos import Box, Photo, UnreadablePhoto, load_photo
+from cuspid.photos import Box, Photo, Pixels, UnreadablePhoto, load_photo
 from cuspid.screening import quality
 from cuspid.screening.boxes import Boxes
 from cuspid.screening.conditions import check_conditions
@@ -18,7 +19,7 @@ from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.screening.teeth import decide_grade, find_teeth, grade_probabilities
 from cuspid.screening.views import OcclusalByArch, decide_view
 
-__all__ = ["DETAIL", "OcclusalByArch", "examine", "load_and_examine"]
+__all__ = ["DETAIL", "Examined", "OcclusalByArch", "examine", "load_and_examine"]
 
 # The span of the teeth of a distant mouth: under this many pixels it cannot be read at all,
 # and under that share of the photo not well; with few pixels, under twice that share.
@@ -28,33 +29,39 @@ _TOO_FAR_SHARE = 0.1
 _TEETH_THAT_PROVE_A_MOUTH = 3
 
 
+class Examined(NamedTuple):
+    record: PhotoRecord
+    photo: Photo | None = None
+    mouth: Pixels | None = None
+    """What the models were shown: cropped, and turned upright."""
+
+
 def examine(
     source: Path | bytes, models: Models, occlusal: OcclusalByArch = None, name: str | None = None
 ) -> PhotoRecord:
-    return load_and_examine(source, models, occlusal, name)[1]
+    return load_and_examine(source, models, occlusal, name).record
 
 
 def load_and_examine(
     source: Path | bytes, models: Models, occlusal: OcclusalByArch = None, name: str | None = None
-) -> tuple[Photo | None, PhotoRecord]:
+) -> Examined:
     """A photo's record, and its pixels for whoever draws it. `name` is the record's path."""
     name = name or ("photo" if isinstance(source, bytes) else str(source))
     decode: Callable[[int], Photo] = partial(load_photo, source)
     try:
         photo = decode(DETAIL)
-        return photo, _screen(
-            photo, frame_mouth(models.layout, photo, decode), name, models, occlusal
-        )
+        return _screen(photo, frame_mouth(models.layout, photo, decode), name, models, occlusal)
     except UnreadablePhoto as error:
-        return None, PhotoRecord(path=name, status="unreadable", reason=error.reason)
+        return Examined(PhotoRecord(path=name, status="unreadable", reason=error.reason))
     except NotAMouth as refusal:
         size = {"width": photo.width, "height": photo.height}
-        return photo, PhotoRecord(path=name, status="not_a_mouth", reason=str(refusal), **size)
+        record = PhotoRecord(path=name, status="not_a_mouth", reason=str(refusal), **size)
+        return Examined(record, photo)
 
 
 def _screen(
     photo: Photo, framed: Framed, name: str, models: Models, occlusal: OcclusalByArch
-) -> PhotoRecord:
+) -> Examined:
     def in_pixels(box: Box) -> tuple[int, int, int, int]:
         fractions = framed.in_photo(np.array([box]))[0]
         x0, y0, x1, y1 = np.rint(fractions * ((photo.width, photo.height) * 2)).astype(int).tolist()
@@ -94,7 +101,7 @@ def _screen(
             )
         ],
     )
-    return number_photos([record])[0]
+    return Examined(number_photos([record])[0], photo, picture.pixels)
 
 
 def _faults(photo: Photo, framed: Framed, teeth: Boxes) -> list[str]:

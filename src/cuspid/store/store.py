@@ -6,9 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from cuspid.errors import CuspidError
+from cuspid.files import claimed
 from cuspid.store import derived, visits
 from cuspid.store.database import Database
 from cuspid.store.errors import StorageFault
@@ -23,18 +22,13 @@ class Store:
         with ExitStack() as opened:
             try:
                 _make_private(root)
-                lock = FileLock(root / "cuspid.lock", timeout=0, mode=0o600, thread_local=False)
-                opened.enter_context(lock)
+                opened.enter_context(claimed(root))
                 self.database = Database(root / DATABASE_NAME)
                 opened.callback(self.database.close)
                 self.vault = Vault(root)
                 self._settle()
                 with self.database.writing() as db:
                     derived.make_missing(db)
-            except Timeout:
-                raise CuspidError(
-                    f"Another Cuspid is using {root}. Stop it, or choose another data folder."
-                ) from None
             except OSError as error:
                 raise StorageFault(f"{error.strerror} ({error.filename})") from error
             self.close = opened.pop_all().close

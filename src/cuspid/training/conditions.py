@@ -6,12 +6,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
-from sklearn.linear_model import Ridge
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cuspid.bundle import Preprocessing, shipped_encoder
-from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, encode, joined
+from cuspid.bundle import Preprocessing
+from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, joined
 from cuspid.datasets.classes import as_conditions
 from cuspid.datasets.dataset import Dataset, Part, Sample
 from cuspid.datasets.groups import merge_copy_labels
@@ -20,10 +19,12 @@ from cuspid.errors import CuspidError
 from cuspid.evaluation import metrics
 from cuspid.networks.conditions import ConditionsHead
 from cuspid.networks.encoder import BACKBONE
+from cuspid.networks.likeness import Likeness
 from cuspid.photos import Pixels, load_photo
 from cuspid.training import augment
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, in_threads, infer
+from cuspid.training.tokens import cached_encoding
 
 _SURE = 4.0  # the logit that the whole-photo layer aims at
 _HEALTHY_SHARE = 0.03  # of healthy photos that any one condition may flag
@@ -34,8 +35,8 @@ class ConditionsRecipe(Recipe):
     orthogonality: float = Field(0.01, ge=0)
     views: PositiveInt = 3
     """Of each photo, encoded once before training. The first is the photo as it is."""
-    ridge: float = Field(0.25, gt=0)
-    """The penalty of the whole-photo layer, for each of its inputs."""
+    ridge: float = Field(0.1, gt=0)
+    """The penalty of the whole-photo layer."""
     patches: PositiveInt = 96
     """Drawn from each view at every step."""
     dropout: float = Field(0.3, ge=0, lt=1)
@@ -86,7 +87,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
         assert isinstance(network, ConditionsHead)
         self.train, self.truth = self._encoded("train", self.recipe.views)
         valid, self.valid_truth = self._encoded("valid", 1)
-        self.valid = [array.astype(np.float32) for array in valid.values()]
+        self.valid = [valid[name].astype(np.float32) for name in ("tokens", "summary")]
         if not self.start:
             some = self.train["tokens"][:: 1 + len(self.truth) // 100, 1:]
             patches = torch.tensor(some).flatten(0, 1).float()
@@ -102,24 +103,20 @@ class ConditionsTask(Task[ConditionsRecipe]):
             pixels = load_photo(sample.path, self.preprocessing.detail).pixels
             random = np.random.default_rng([self.recipe.seed, int(pixels.sum())])
             pictures = [pixels, *(_view(pixels, random) for _ in range(views - 1))]
-            arrays = joined([encode(shipped_encoder(), each, ENCODER_SIZE) for each in pictures])
-            return {name: array.astype(np.float16) for name, array in arrays.items()}
+            return joined([cached_encoding(each) for each in pictures])
 
         samples = self.dataset.part(part)
         truth = np.array([[label in each.labels for label in self.labels] for each in samples])
         return joined(in_threads(encoded, samples, "Encoding photos")), truth
 
-    def _solve_whole(self, layer: nn.Linear) -> None:
-        """Ridge regression, which on a few hundred photos ranks better than gradient descent."""
-        features = np.hstack([self.train["tokens"][:, 0], self.train["summary"]]).astype(float)
-        centre, spread = features.mean(0), features.std(0) + 0.02
-        targets = _SURE * (2 * self.truth.repeat(self.recipe.views, axis=0) - 1)
-        ridge = Ridge(self.recipe.ridge * features.shape[1]).fit(
-            (features - centre) / spread, targets, np.tile(self._view_chances, len(self.truth))
+    def _solve_whole(self, layer: Likeness) -> None:
+        features = np.hstack([self.train["tokens"][:, 0], self.train["summary"]])
+        layer.solve(
+            torch.tensor(features, dtype=torch.float32, device=layer.centre.device),
+            torch.tensor(_SURE * (2 * self.truth.repeat(self.recipe.views, axis=0) - 1)),
+            np.tile(self._view_chances, len(self.truth)),
+            self.recipe.ridge,
         )
-        weights = np.atleast_2d(ridge.coef_) / spread
-        layer.weight.copy_(torch.tensor(weights))
-        layer.bias.copy_(torch.tensor(ridge.intercept_ - weights @ centre))
 
     @property
     def _view_chances(self) -> NDArray[np.float64]:

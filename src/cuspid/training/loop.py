@@ -63,7 +63,8 @@ def fit(
             tensors = {
                 name: torch.from_numpy(a).to(accelerator.device) for name, a in batch.items()
             }
-            loss = task.loss(wrapped, tensors)
+            with _precision(recipe, accelerator):
+                loss = task.loss(wrapped, tensors)
             accelerator.backward(loss)
             if recipe.clip_norm:
                 accelerator.clip_grad_norm_(network.parameters(), recipe.clip_norm)
@@ -79,7 +80,8 @@ def fit(
         for tensor in (*state.memory.values(), *network.buffers()):
             if accelerator.num_processes > 1 and tensor.is_floating_point():
                 tensor.copy_(accelerator.reduce(tensor.to(accelerator.device), "mean"))
-        figures = {"loss": mean_loss, **task.validate(network.eval())}
+        with _precision(recipe, accelerator):
+            figures = {"loss": mean_loss, **task.validate(network.eval())}
         _end_epoch(recipe, state, figures, time.perf_counter() - started)
         if accelerator.is_main_process:
             state.save(checkpoint)
@@ -89,6 +91,12 @@ def fit(
     accelerator.unwrap_model(network, keep_fp32_wrapper=False)
     network.load_state_dict(state.kept, strict=False)
     return state.history
+
+
+def _precision(recipe: Recipe, accelerator: Accelerator) -> torch.autocast:
+    """On a GPU, the accelerator sees to this itself."""
+    able = accelerator.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return torch.autocast("cpu", enabled=bool(recipe.cpu_bfloat16 and able))
 
 
 def _end_epoch(recipe: Recipe, state: State, figures: dict[str, float], seconds: float) -> None:

@@ -3,10 +3,12 @@
 import logging
 import shutil
 from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate import Accelerator
 from pydantic import JsonValue
 from torch import nn
 
@@ -15,7 +17,7 @@ from cuspid.bundle.runtime import ENCODER_FILE, GRAPH_FILE, MANIFEST_FILE, file_
 from cuspid.datasets import Dataset
 from cuspid.datasets.groups import photo_numbers
 from cuspid.errors import CuspidError
-from cuspid.files import write_atomically
+from cuspid.files import claimed, write_atomically
 from cuspid.training import export
 from cuspid.training.card import model_card
 from cuspid.training.loop import create_accelerator, fit
@@ -35,24 +37,30 @@ def train_run(recipe: Recipe, dataset: Dataset, out: Path) -> Run:
         raise CuspidError("Training needs photos to validate on. Add photos, or raise their share.")
     run, task = Run(out), create_task(recipe, dataset)
     accelerator = create_accelerator()
-    with accelerator.main_process_first():
-        if accelerator.is_main_process:
-            run.begin(recipe, dataset)
-    if run.finished:
-        log.info("%s is finished already.", out)
-        return run
+    with ExitStack() as claim:
+        with accelerator.main_process_first():
+            if accelerator.is_main_process:
+                run.check_place()
+                claim.enter_context(claimed(out))
+                run.begin(recipe, dataset)
+        if run.finished:
+            log.info("%s is finished already.", out)
+        else:
+            _train(task, run, accelerator)
+    return run
 
-    torch.manual_seed(recipe.seed)
+
+def _train(task: Task[Any], run: Run, accelerator: Accelerator) -> None:
+    torch.manual_seed(task.recipe.seed)
     network = task.network()
     if task.start:
         export.load_weights(network, task.start.graph.path)
     history = fit(task, network, accelerator, run.checkpoint)
     if accelerator.is_main_process:
-        draft = out / ".bundle"
+        draft = run.folder / ".bundle"
         run.record(history, write_bundle(task, network, draft))
-        draft.rename(out / "bundle")
+        draft.rename(run.folder / "bundle")
         run.checkpoint.unlink()
-    return run
 
 
 def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:

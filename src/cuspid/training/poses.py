@@ -15,7 +15,7 @@ from cuspid.screening.alignment import Floats
 from cuspid.screening.boxes import Boxes, areas
 from cuspid.screening.layout import Scene, around_mouth, span_of
 from cuspid.training.augment import degrade, moved, placement, random_pose, relight, warp
-from cuspid.training.tokens import cached_tokens
+from cuspid.training.tokens import cached_encoding
 
 FAR_BELOW = 0.42
 """A mouth is far when its teeth span less than this of the picture, both ways."""
@@ -46,7 +46,7 @@ def poses_of(sample: Sample, count: int, size: tuple[int, int]) -> list[Pose]:
             picture = _spoiled(picture, random) if random.random() < 0.08 else picture
         posed = placed(layout, matrix)
         scene: Scene = "far" if _is_far(posed) else "close" if posed.is_mouth else "not_a_mouth"
-        poses.append(Pose(cached_tokens(picture), posed, scene))
+        poses.append(Pose(cached_encoding(picture)["tokens"][0], posed, scene))
     return poses
 
 

@@ -31,6 +31,8 @@ class Recipe(BaseModel):
     peak_at: float = Field(0.1, gt=0, lt=1)
     """The share of a one-cycle schedule that is spent rising."""
     clip_norm: PositiveFloat | None = None
+    cpu_bfloat16: bool = False
+    """Mixed precision on a CPU that has the instructions. It slows depthwise convolutions."""
     keep: Literal["best", "last"] = "best"
     """Which epoch's weights are exported; the best is judged on the valid part."""
     patience: PositiveInt | None = None

@@ -15,7 +15,7 @@ from cuspid.bundle.runtime import MANIFEST_FILE, file_sha256
 from cuspid.datasets import Dataset, Part
 from cuspid.errors import CuspidError
 from cuspid.files import read_versioned, write_atomically
-from cuspid.photos import is_litter
+from cuspid.photos import is_unused
 from cuspid.training.recipe import Recipe
 
 FORMAT_VERSION = 1
@@ -83,6 +83,10 @@ class Run:
     def metrics(self) -> Metrics:
         return Metrics.model_validate_json((self.folder / "metrics.json").read_bytes())
 
+    def check_place(self) -> None:
+        if not ((self.folder / "config.json").exists() or is_unused(self.folder)):
+            raise CuspidError(f"{self.folder} holds other files. Give a new or empty --out.")
+
     def begin(self, recipe: Recipe, dataset: Dataset) -> None:
         """Take the folder for a new run, or make sure that it holds this same one."""
         entries = [
@@ -107,8 +111,6 @@ class Run:
         )
         if (self.folder / "config.json").exists():
             self._check_same(config)
-        elif self.folder.exists() and not all(is_litter(p.name) for p in self.folder.iterdir()):
-            raise CuspidError(f"{self.folder} holds other files. Give a new or empty --out.")
         else:
             self._write("config.json", config.model_dump(mode="json"))
         self.write_split(entries)

@@ -1,25 +1,23 @@
-"""The encoder's tokens, kept on disk: encoding takes longer than training a head on them."""
+"""The encoder's outputs, kept on disk: encoding takes longer than training a head on them."""
 
 import hashlib
 
 import numpy as np
-from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
 
 from cuspid.bundle import shipped_encoder
-from cuspid.bundle.runtime import encode
+from cuspid.bundle.runtime import ENCODER_SIZE, Arrays, encode
 from cuspid.datasets.cache import cache_folder
 from cuspid.files import write_atomically
-from cuspid.networks.layout import TOKEN_WIDTH
-from cuspid.photos import Pixels
+from cuspid.photos import Pixels, resize
 
 
-def cached_tokens(picture: Pixels) -> NDArray[np.float16]:
-    """Of a picture that has the encoder's size already."""
-    encoder = shipped_encoder()
-    key = hashlib.sha256(f"{encoder.sha256}{picture.shape}".encode() + picture.tobytes())
-    path = cache_folder() / "tokens" / key.hexdigest()
+def cached_encoding(picture: Pixels) -> Arrays:
+    """As `encode`, in half precision."""
+    encoder, picture = shipped_encoder(), resize(picture, ENCODER_SIZE)
+    key = hashlib.sha256(encoder.sha256.encode() + picture.tobytes()).hexdigest()
+    path = cache_folder() / "tokens" / f"{key}.safetensors"
     if not path.is_file():
-        tokens = encode(encoder, picture, (picture.shape[1], picture.shape[0]))["tokens"]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, tokens.astype("<f2").tobytes())
-    return np.fromfile(path, "<f2").reshape(-1, TOKEN_WIDTH)
+        outputs = encode(encoder, picture, ENCODER_SIZE)
+        write_atomically(path, save({name: a.astype(np.float16) for name, a in outputs.items()}))
+    return load_file(path)

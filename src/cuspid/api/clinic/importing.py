@@ -116,7 +116,10 @@ class _Importer:
         ]
         day = record.screened_at.date()
         visit = VisitDetails(day=day, age=record.patient.age, technique=technique)
-        return self._bring(record.patient, visit, files, problems)
+        patient = record.patient
+        if record.synthetic:
+            patient = patient.model_copy(update={"name": f"{patient.id} (synthetic)"})
+        return self._bring(patient, visit, files, problems)
 
     def _bring(
         self, patient: Patient, visit: VisitDetails, files: Sequence[_File], problems: list[Problem]

@@ -1,7 +1,7 @@
 """One patient's photos and grades to their crops."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -42,15 +42,23 @@ class Cutter:
     annotated: Mapping[Path, Sequence[LabelledTooth]] | None
     """By resolved path. When given, no number comes from a model."""
     all_views: bool
+    doubtful: Set[Path]
+    """Photos that are filed under two patients, and so cannot be given either's grades."""
 
     def cut(self, folder: PatientFolder, grades: Mapping[int, int], serial: int) -> Cuttings:
         """`serial` tells this patient's files from those of another with a similar id."""
+        own = [path for path in folder.photos if path not in self.doubtful]
         records = reconcile(
-            [examine(p, self.models, self.occlusal, printable(p.name)) for p in folder.photos]
+            [examine(p, self.models, self.occlusal, printable(p.name)) for p in own]
         )
         stem = f"{serial:04}-" + re.sub(r"[\W_]+", "-", folder.id)[-40:].strip("-")
         result = Cuttings(folder.id)
-        for index, (path, record) in enumerate(zip(folder.photos, records, strict=True)):
+        result.left_out += [
+            LeftOut(folder.id, None, printable(path.name), "also filed under another patient")
+            for path in folder.photos
+            if path in self.doubtful
+        ]
+        for index, (path, record) in enumerate(zip(own, records, strict=True)):
             choices = [choose(c, grades, self.all_views) for c in self._teeth(index, path, record)]
             if not choices:
                 result.left_out.append(

@@ -13,7 +13,6 @@ import cuspid
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Arch, Occlusal
 from cuspid.errors import CuspidError
-from cuspid.photos import Photo
 from cuspid.reports.fhir import fhir_bundle
 from cuspid.reports.html import patient_html
 from cuspid.reports.pages import environment
@@ -22,11 +21,10 @@ from cuspid.reports.pdf import patient_pdf
 from cuspid.screening.batch import side_by_side
 from cuspid.screening.copies import likeness
 from cuspid.screening.discovery import printable
-from cuspid.screening.examine import load_and_examine
+from cuspid.screening.examine import Examined, load_and_examine
 from cuspid.screening.models import Models
 from cuspid.screening.patient import Patient, Source, SourcePhoto
 from cuspid.screening.reconcile import reconcile
-from cuspid.screening.records import PhotoRecord
 from cuspid.screening.results import FHIR, HTML, PDF, RESULT
 from cuspid.screening.summary import summarise
 
@@ -99,12 +97,12 @@ def attempt(job: Job, models: Models, threaded: bool = False) -> Outcome:
 
 
 def _files(job: Job, models: Models, threaded: bool) -> dict[str, bytes]:
-    def look(photo: JobPhoto) -> tuple[Photo | None, PhotoRecord]:
+    def look(photo: JobPhoto) -> Examined:
         source = Path(job.folder, photo.name) if photo.content is None else photo.content
         return load_and_examine(source, models, job.occlusal, printable(photo.name))
 
     examined = list((side_by_side if threaded else map)(look, job.photos))
-    decoded = [photo for photo, _ in examined]
+    decoded = [each.photo for each in examined]
     source = Source(
         folder=printable(job.folder),
         fingerprint=job.fingerprint,
@@ -119,7 +117,7 @@ def _files(job: Job, models: Models, threaded: bool) -> dict[str, bytes]:
     )
     record = summarise(
         job.patient,
-        reconcile([record for _, record in examined]),
+        reconcile([each.record for each in examined]),
         models,
         warnings=_warnings(job),
         synthetic=job.settings.synthetic,

@@ -26,8 +26,7 @@ def plan(
     settings: Settings,
 ) -> list[Job]:
     """A job for each folder. Photos are known by their content, since copying changes dates."""
-    hashed = side_by_side(lambda folder: (folder.id, list(map(_digest, folder.photos))), folders)
-    digests = dict(track(hashed, "Reading photos", len(folders)))
+    digests = digests_of(folders)
     shared = shared_files(digests)
     jobs = []
     for folder in folders:
@@ -42,6 +41,12 @@ def plan(
             by_arch.update(entry.occlusal)
         jobs.append(Job(patient, str(folder.path.absolute()), photos, by_arch, settings))
     return jobs
+
+
+def digests_of(folders: Sequence[PatientFolder]) -> dict[str, list[str | None]]:
+    """The hash of each photo, by patient."""
+    hashed = side_by_side(lambda folder: (folder.id, list(map(_digest, folder.photos))), folders)
+    return dict(track(hashed, "Reading photos", len(folders)))
 
 
 def _digest(path: Path) -> str | None:

@@ -27,6 +27,8 @@ class ExplainedPhoto:
     explanations: list[Explanation] = field(default_factory=list)
     caution: str | None = None
     """Why the answer is not to be trusted, or why there is none."""
+    picture: Pixels | None = field(default=None, repr=False)
+    """What the model was shown. The maps of the explanations lie over it."""
 
 
 def explanation_page(
@@ -37,7 +39,6 @@ def explanation_page(
         manifest=manifest,
         photos=photos,
         shown=PROTOTYPES_SHOWN,
-        pixels_of=_small,
         picture=inline_picture,
         lit=lambda pixels, heat, side: inline_picture(_lit(pixels, heat), side),
         patches=lambda prototype: (
@@ -47,8 +48,7 @@ def explanation_page(
     )
 
 
-def _small(path: Path) -> Pixels:
-    pixels = load_photo(path, _SIDE).pixels
+def shrunk(pixels: Pixels) -> Pixels:
     width, height = (
         (np.array(pixels.shape[1::-1]) * _SIDE / max(pixels.shape[:2])).clip(1).astype(int)
     )

@@ -53,6 +53,7 @@ _PROTOCOL: dict[str, Any] = {
     "rotation": 15,
     "zoom": 0.15,
     "noise": 0.02,
+    "cpu_bfloat16": True,
 }
 
 # The paper names families, so the member and its weights are ours.
