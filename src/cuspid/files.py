@@ -15,6 +15,11 @@ Stored = TypeVar("Stored")
 LOCK_FILE = ".cuspid.lock"
 
 
+def real(path: Path) -> Path:
+    """With every link followed. Before Python 3.13, `Path.resolve` fails on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a hidden path to write; it takes the place of `path` once it is whole and on disk."""
@@ -36,11 +41,11 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
+def claimed(folder: Path, mode: int = 0o666) -> Iterator[None]:
     """Keep every other Cuspid out of a folder, for as long as this process lives at most."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / LOCK_FILE, timeout=0, mode=0o600, thread_local=False)
+    lock = FileLock(folder / LOCK_FILE, timeout=0, mode=mode, thread_local=False)
     try:
         held = lock.acquire()
     except Timeout:

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import cuspid
 from cuspid.cli import app
-from cuspid.files import claimed
+from cuspid.files import LOCK_FILE, claimed
 from cuspid.screening.discovery import MAX_PHOTOS
 from cuspid.screening.results import PATIENT_FILES
 
@@ -48,6 +48,7 @@ def test_one_patient_gets_every_file_and_no_camera_metadata(tmp_path, add_photo)
     files = contents(tmp_path / "out")
     assert {*files} == {
         tmp_path / "out/cohort.xlsx",
+        tmp_path / "out" / LOCK_FILE,
         *(tmp_path / "out/ana" / n for n in PATIENT_FILES),
     }
     assert not any(b"TellTale" in content for content in files.values())

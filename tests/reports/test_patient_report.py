@@ -4,6 +4,7 @@ import logging
 import re
 from html import unescape
 
+import made_up_records as made_up
 import numpy as np
 import pytest
 import typst
@@ -109,7 +110,15 @@ def test_no_finding_with_doubtful_teeth_does_not_read_as_an_all_clear():
     assert report.clinical.reasons == [f"Uncertain, and not counted for referral: {first.fdi}."]
     assert record.referral.advice == "no_finding"
     assert letter.tone != "good"
-    assert "could not be judged" in letter.advice
+    assert "some doubt" in letter.advice
+
+
+def test_an_ulcer_that_one_photo_hints_at_is_told_to_the_patient():
+    record = made_up.record([*made_up.mouth(), made_up.photo("other", ulcer=0.55)])
+    letter = patient_report(record, [None] * 4).letter
+    assert (record.referral.advice, record.conditions["ulcer"].state) == ("no_finding", "uncertain")
+    assert letter.tone != "good"
+    assert "A photo hints at a mouth ulcer" in [point.title for point in letter.points]
 
 
 def test_a_child_is_told_that_accuracy_is_unmeasured_and_that_gaps_are_normal():

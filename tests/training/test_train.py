@@ -11,6 +11,7 @@ from drawn_classes import groups_of
 
 import cuspid
 from cuspid.bundle import Bundle
+from cuspid.bundle.runtime import SHIPPED
 from cuspid.datasets import Dataset
 from cuspid.photos import load_photo
 from cuspid.training import export
@@ -65,6 +66,12 @@ def test_an_earlier_run_or_other_files_are_never_overwritten(conditions_run, con
         train(conditions_data, "conditions", conditions_run.folder, 3, **SMALL_HEAD)
     with pytest.raises(cuspid.CuspidError, match="holds other files"):
         train(conditions_data, "conditions", conditions_data, 3, **SMALL_HEAD)
+
+
+def test_a_run_that_could_not_start_does_not_block_its_folder(conditions_data, tmp_path):
+    with pytest.raises(cuspid.CuspidError, match="another architecture"):
+        train(conditions_data, "conditions", tmp_path, 1, start_from=str(SHIPPED / "layout"))
+    assert train(conditions_data, "conditions", tmp_path, 1, **SMALL_HEAD).finished
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(teeth_data, tmp_path, monkeypatch):

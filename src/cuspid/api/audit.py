@@ -6,6 +6,7 @@ from cuspid.api.outputs import new_folder, write_files
 from cuspid.datasets import read_dataset
 from cuspid.datasets.audit import Audit
 from cuspid.datasets.classes import ClassMap
+from cuspid.files import real
 from cuspid.reports.audit import audit_html, files_csv
 
 
@@ -16,7 +17,7 @@ def audit(
     folder = None if out is None else new_folder(out, "audit")
     result = Audit.of(read_dataset(data, class_map))
     if folder:
-        name = Path(data).resolve().name
+        name = real(Path(data)).name
         write_files(
             folder, {"files.csv": files_csv(result), "report.html": audit_html(result, name)}
         )

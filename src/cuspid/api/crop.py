@@ -16,7 +16,7 @@ from cuspid.datasets.matching import Claim, match_folders
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
-from cuspid.files import write_atomically
+from cuspid.files import real, write_atomically
 from cuspid.progress import track
 from cuspid.reports.contact_sheets import ContactSheets, Crop, LeftOut
 from cuspid.reports.csv_file import csv_text
@@ -104,7 +104,7 @@ def crop(
 
 
 def _check_out(out: Path, photos: Path) -> None:
-    if out.resolve().is_relative_to(photos.resolve()):
+    if real(out).is_relative_to(real(photos)):
         raise CuspidError(
             f"{out} is inside {photos}, where the crops would pass for patients. "
             "Give --out a folder outside it."
@@ -128,8 +128,8 @@ def _graded_patients(
 
 
 def _annotated(path: Path, cohort: Cohort) -> dict[Path, list[LabelledTooth]]:
-    teeth = {sample.path.resolve(): labelled_teeth(sample) for sample in read_dataset(path).samples}
-    own = (photo.resolve() for folder in cohort.patients for photo in folder.photos)
+    teeth = {real(sample.path): labelled_teeth(sample) for sample in read_dataset(path).samples}
+    own = (real(photo) for folder in cohort.patients for photo in folder.photos)
     if not any(tooth.fdi for photo in own for tooth in teeth.get(photo, ())):
         raise CuspidError(
             f"{path} numbers no tooth in these patients' photos. It must name the photos where "

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from cuspid.api.evaluate import open_model
 from cuspid.api.outputs import new_folder, write_files
-from cuspid.api.predict import Paths, as_paths
+from cuspid.api.predict import Paths, photos_in
 from cuspid.bundle import Bundle
 from cuspid.errors import CuspidError, unknown_name
 from cuspid.evaluation.explanation import check_explainable, explain_photo, nearest_patches
-from cuspid.photos import Pixels, find_photos, load_photo
+from cuspid.photos import Pixels, load_photo
 from cuspid.reports.research.explanation import ExplainedPhoto, explanation_page, shrunk
 from cuspid.screening.classify import classify
 from cuspid.screening.examine import load_and_examine
@@ -42,7 +42,7 @@ def explain(
     check_explainable(bundle)
     if label is not None and label not in bundle.manifest.labels:
         raise unknown_name("label", label, bundle.manifest.labels)
-    found = [photo for path in as_paths(paths) for photo in find_photos(path)]
+    found = photos_in(paths)
     if not 0 < len(found) <= MOST_PHOTOS:
         raise CuspidError(f"Found {len(found)} photos. Give from 1 to {MOST_PHOTOS} at a time.")
 

@@ -19,6 +19,15 @@ def as_paths(paths: Paths | None) -> list[Path]:
     return [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths or ()))
 
 
+def photos_in(paths: Paths) -> list[Path]:
+    photos: list[Path] = []
+    for path in as_paths(paths):
+        if not (found := find_photos(path)):
+            raise CuspidError(f"{path} holds no photos (JPEG, HEIC, PNG, WebP, TIFF or BMP).")
+        photos += found
+    return photos
+
+
 def predict(
     paths: Paths,
     *,
@@ -39,11 +48,7 @@ def predict_each(
 ) -> Iterator[PhotoRecord | ClassifiedPhoto]:
     """`predict`, giving each record as soon as it is ready."""
     check_choice("way of taking occlusal photos", occlusal, Occlusal)
-    photos: list[Path] = []
-    for path in as_paths(paths):
-        if not (found := find_photos(path)):
-            raise CuspidError(f"{path} holds no photos (JPEG, HEIC, PNG, WebP, TIFF or BMP).")
-        photos += found
+    photos = photos_in(paths)
     bundles = [Bundle.open(run) for run in as_paths(model)]
     plain = [bundle.manifest.role for bundle in bundles] == ["classifier"]
     if open_set and not (plain and "similarity" in bundles[0].manifest.thresholds):

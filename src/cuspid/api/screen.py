@@ -1,7 +1,6 @@
 """`cuspid.screen`: folders of photos to charts, reports and a cohort workbook."""
 
 import errno
-import tempfile
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -9,11 +8,12 @@ from pathlib import Path
 from cuspid.api.cohort.job import Job, Outcome, Settings, attempt, warm_up
 from cuspid.api.cohort.outcome import Screening, sum_up
 from cuspid.api.cohort.plan import is_finished, plan
+from cuspid.api.outputs import check_writable
 from cuspid.api.predict import Paths, as_paths
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
-from cuspid.files import claimed
+from cuspid.files import claimed, real
 from cuspid.progress import track
 from cuspid.screening.batch import WORKERS, side_by_side
 from cuspid.screening.discovery import Cohort, Problem, discover
@@ -49,7 +49,7 @@ def screen(
 
         entries = match_roster(Path(roster), cohort)
     models = Models.load(runs)
-    _check_writable(out)
+    check_writable(out)
     screening = Screening(out, problems=cohort.problems)
 
     jobs = plan(cohort.patients, entries, occlusal, Settings(models.digest, notation, synthetic))
@@ -69,23 +69,13 @@ def screen(
 
 def _keep_apart(out: Path, folders: Mapping[str, Path], cohort: Cohort) -> None:
     """Results may lie inside the input, but never in a folder of photos."""
-    inputs = {patient.path.resolve() for patient in cohort.patients}
+    inputs = {real(patient.path) for patient in cohort.patients}
     for target in (out, *(out / folder for folder in folders.values())):
-        if target.resolve() in inputs:
+        if real(target) in inputs:
             raise CuspidError(
                 f"The results would go in among the photos of {target}. "
                 "Give --out a folder of its own."
             )
-
-
-def _check_writable(out: Path) -> None:
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise CuspidError(
-            f"Cannot write to {out} ({error.strerror}). Give --out a folder that you may write to."
-        ) from None
 
 
 def _run(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
+from cuspid.api.outputs import check_writable
 from cuspid.api.predict import Paths, as_paths
 from cuspid.datasets import Dataset, read_dataset
 from cuspid.datasets.classes import ClassMap, map_classes
@@ -43,6 +44,7 @@ def train(
     if changes.get("start_from"):
         chosen = chosen.for_fine_tuning()
     chosen = chosen.changed(changes)
+    check_writable(Path(out))
     Run(Path(out)).check_place()
 
     dataset = chosen.interpret(read_datasets(data, class_map))

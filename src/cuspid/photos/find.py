@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cuspid.errors import CuspidError
+from cuspid.files import real
 
 _SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".png"}
 _SUFFIXES |= {".webp", ".tif", ".tiff", ".bmp"}
@@ -56,11 +57,9 @@ def walk(
     """`os.walk` without litter, following links unless they loop. Subfolders may be pruned."""
     for name, subfolders, files in os.walk(top, onerror=on_error, followlinks=True):
         folder = Path(name)
-        above = {step.resolve() for step in (folder, *folder.parents)}
+        above = {real(step) for step in (folder, *folder.parents)}
         subfolders[:] = [
-            name
-            for name in subfolders
-            if not is_litter(name) and (folder / name).resolve() not in above
+            name for name in subfolders if not is_litter(name) and real(folder / name) not in above
         ]
         yield folder, subfolders, [name for name in files if not is_litter(name)]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuspid.errors import CuspidError
+from cuspid.files import real
 from cuspid.photos import find_photos, is_photo, natural_order, walk
 
 MAX_PHOTOS = 40
@@ -58,11 +59,11 @@ def discover(root: Path, ignore: tuple[Path, ...] = ()) -> Cohort:
     if not root.is_dir():
         what = "is a file" if root.exists() else "does not exist"
         raise CuspidError(f"{root} {what}. Give a patient's folder, or a folder of such folders.")
-    ignored = {path.resolve() for path in ignore}
+    ignored = {real(path) for path in ignore}
     cohort = Cohort()
 
     def name_of(folder: Path) -> str:
-        own_name = root.resolve().name or "patient"
+        own_name = real(root).name or "patient"
         return printable(own_name if folder == root else folder.relative_to(root).as_posix())
 
     def unlistable(error: OSError) -> None:
@@ -70,7 +71,7 @@ def discover(root: Path, ignore: tuple[Path, ...] = ()) -> Cohort:
         cohort.problems.append(Problem(name_of(Path(error.filename)), text, failed=True))
 
     for folder, subfolders, names in walk(root, unlistable):
-        here = folder.resolve()
+        here = real(folder)
         subfolders[:] = sorted(n for n in subfolders if not _known(here / n, ignored))
         photos = sorted(filter(is_photo, (folder / n for n in sorted(names))), key=natural_order)
         patient = PatientFolder(name_of(folder), folder, tuple(photo.name for photo in photos))

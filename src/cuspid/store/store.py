@@ -22,7 +22,7 @@ class Store:
         with ExitStack() as opened:
             try:
                 _make_private(root)
-                opened.enter_context(claimed(root))
+                opened.enter_context(claimed(root, 0o600))
                 self.database = Database(root / DATABASE_NAME)
                 opened.callback(self.database.close)
                 self.vault = Vault(root)

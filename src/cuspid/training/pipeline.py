@@ -36,7 +36,7 @@ def train_run(recipe: Recipe, dataset: Dataset, out: Path) -> Run:
     if not dataset.part("valid"):
         raise CuspidError("Training needs photos to validate on. Add photos, or raise their share.")
     run, task = Run(out), create_task(recipe, dataset)
-    accelerator = create_accelerator()
+    start, accelerator = task.start, create_accelerator()
     with ExitStack() as claim:
         with accelerator.main_process_first():
             if accelerator.is_main_process:
@@ -46,15 +46,15 @@ def train_run(recipe: Recipe, dataset: Dataset, out: Path) -> Run:
         if run.finished:
             log.info("%s is finished already.", out)
         else:
-            _train(task, run, accelerator)
+            _train(task, start, run, accelerator)
     return run
 
 
-def _train(task: Task[Any], run: Run, accelerator: Accelerator) -> None:
+def _train(task: Task[Any], start: Bundle | None, run: Run, accelerator: Accelerator) -> None:
     torch.manual_seed(task.recipe.seed)
     network = task.network()
-    if task.start:
-        export.load_weights(network, task.start.graph.path)
+    if start:
+        export.load_weights(network, start.graph.path)
     history = fit(task, network, accelerator, run.checkpoint)
     if accelerator.is_main_process:
         draft = run.folder / ".bundle"

@@ -84,7 +84,9 @@ class Run:
         return Metrics.model_validate_json((self.folder / "metrics.json").read_bytes())
 
     def check_place(self) -> None:
-        if not ((self.folder / "config.json").exists() or is_unused(self.folder)):
+        if (self.folder / "config.json").exists():
+            _ = self.config  # refuses another program's
+        elif not is_unused(self.folder):
             raise CuspidError(f"{self.folder} holds other files. Give a new or empty --out.")
 
     def begin(self, recipe: Recipe, dataset: Dataset) -> None:
@@ -109,7 +111,8 @@ class Run:
             data_digest=hashlib.sha256(ascii(content).encode()).hexdigest(),
             notes=dataset.notes,
         )
-        if (self.folder / "config.json").exists():
+        # A run that failed before its first epoch ended has nothing to lose.
+        if self.finished or self.checkpoint.exists():
             self._check_same(config)
         else:
             self._write("config.json", config.model_dump(mode="json"))

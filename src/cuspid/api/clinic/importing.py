@@ -16,6 +16,7 @@ from cuspid.api.clinic.jobs import Work
 from cuspid.datasets.roster import RosterEntry, match_roster
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError
+from cuspid.files import real
 from cuspid.photos import UnreadablePhoto, walk
 from cuspid.photos.load import MAX_BYTES
 from cuspid.screening.discovery import PatientFolder, Problem, discover, printable
@@ -47,7 +48,7 @@ def importing(
 ) -> Work:
     """Photos are copied. A patient who was imported before gains only those that are new."""
     importer = _Importer(clinic, checked_name(author))
-    chosen, own = folder.resolve(), clinic.store.root.resolve()
+    chosen, own = real(folder), real(clinic.store.root)
     if chosen.is_relative_to(own) or own.is_relative_to(chosen):
         raise CuspidError(
             f"{folder} overlaps Cuspid's own data folder. Choose one that holds only the photos."

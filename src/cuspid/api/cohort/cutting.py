@@ -11,6 +11,7 @@ from PIL import Image
 from cuspid.datasets.crops import Candidate, Choice, choose, numbered_by_hand, numbered_by_model
 from cuspid.datasets.grades import LabelledTooth
 from cuspid.dental.terms import Occlusal
+from cuspid.files import real
 from cuspid.photos import Pixels, crop, load_photo
 from cuspid.reports.contact_sheets import OVERVIEW, Crop, LeftOut, NumberedPhoto, Outline
 from cuspid.reports.pictures import inline_picture
@@ -87,7 +88,7 @@ class Cutter:
         if self.annotated is None:
             yield from numbered_by_model(index, record)
         elif record.status != "unreadable":
-            yield from numbered_by_hand(index, record, self.annotated.get(path.resolve(), ()))
+            yield from numbered_by_hand(index, record, self.annotated.get(real(path), ()))
 
     def _why_none(self, record: PhotoRecord) -> str:
         if self.annotated is not None and record.status != "unreadable":

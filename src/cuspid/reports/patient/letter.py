@@ -36,7 +36,7 @@ _ADVICE = {
 }
 _NO_CLEAR_FINDING = (
     "No clear sign of a problem was found",
-    "Some teeth could not be judged from the photos. "
+    "The photos leave some doubt, as listed below. "
     "Keep going to regular dental check-ups, and take this report to the next one.",
 )
 _CONDITIONS = {
@@ -94,7 +94,8 @@ def write_letter(record: PatientRecord, suspects: Sequence[Tooth]) -> Letter:
     advice = record.referral.advice
     charted = any(entry.state != "not_seen" for entry in record.chart.values())
     doubts = record.unnumbered or _teeth_marked(record, marks.UNCERTAIN.plain_symbol)
-    hedged = advice == "no_finding" and (doubts or not charted)
+    glimpsed = any(entry.state == "uncertain" for entry in record.conditions.values())
+    hedged = advice == "no_finding" and (doubts or glimpsed or not charted)
     return Letter(
         "brand" if hedged else ADVICE_TONES[advice],
         *(_NO_CLEAR_FINDING if hedged else _ADVICE[advice]),
@@ -173,6 +174,14 @@ def _conditions(record: PatientRecord) -> Iterator[Point]:
             text = _GAP_IN_A_CHILD
         title = f"A clinician saw {name}" if entry.confirmed else f"There may be {name}"
         yield Point("brand", "i", title, text)
+    glimpsed = [
+        _CONDITIONS.get(condition, (condition,))[0]
+        for condition, entry in record.conditions.items()
+        if entry.state == "uncertain"
+    ]
+    if glimpsed and record.referral.advice == "no_finding":
+        text = "The other photos do not confirm it. Mention it at the next check-up."
+        yield Point("unsure", "?", f"A photo hints at {listed(glimpsed)}", text)
 
 
 def _other_teeth(record: PatientRecord, charted: bool) -> Iterator[Point]:

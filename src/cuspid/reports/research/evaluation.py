@@ -12,6 +12,7 @@ from cuspid.datasets.groups import photo_numbers
 from cuspid.datasets.names import shown_path
 from cuspid.evaluation import Assessment, metrics
 from cuspid.evaluation.assessment import Case
+from cuspid.files import real
 from cuspid.photos import crop, load_photo
 from cuspid.reports.csv_file import csv_text
 from cuspid.reports.pages import render
@@ -49,7 +50,7 @@ def evaluation_files(
     page = render(
         "evaluation.html",
         manifest=manifest,
-        data=root.resolve().name,
+        data=real(root).name,
         files=len(samples),
         photos=len(set(photo_numbers(samples))),
         teeth=sum(case.box is not None for case in assessment.cases),

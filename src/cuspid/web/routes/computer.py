@@ -12,6 +12,7 @@ from cuspid.api.clinic.importing import importing
 from cuspid.api.clinic.jobs import Progress, screening_again
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError
+from cuspid.files import real
 from cuspid.photos import is_litter, natural_order
 from cuspid.screening.discovery import printable
 from cuspid.screening.records import Record
@@ -42,7 +43,7 @@ class Folder(Record):
 
 def _path(text: str) -> Path:
     try:
-        return Path(text.strip('"')).expanduser().resolve()  # Windows copies a path with quotes
+        return real(Path(text.strip('"')).expanduser())  # Windows copies a path with quotes
     except (RuntimeError, OSError):
         raise CuspidError(f"{text} leads nowhere. Check the spelling of the path.") from None
 
