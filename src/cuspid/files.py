@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,16 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a hidden folder whose content moves into `folder` only once all of it is made."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as hidden:
+        yield Path(hidden)
+        for part in sorted(Path(hidden).iterdir()):
+            part.rename(folder / part.name)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -25,7 +25,7 @@ def test_each_shipped_bundle_is_whole_and_measured(role):
     assert bundle.manifest.role == role
     assert bundle.manifest.quality
     assert not bundle.manifest.leaky
-    assert bundle.encoder in (None, shipped_encoder())
+    assert bundle.manifest.encoder_sha256 in (None, shipped_encoder().sha256)
     assert bundle.manifest.version in (bundle.folder / "CARD.md").read_text(encoding="utf-8")
 
 

@@ -120,7 +120,8 @@ def test_open_set_withholds_a_label_below_the_threshold_only(dchp_run, colours, 
 
 def test_teach_adds_a_class_and_changes_no_other_logit(dchp_run, colours, tmp_path):
     blue = sorted(colours.glob("blue/*"))
-    taught = cuspid.teach(dchp_run, blue[:3], name="blue", out=tmp_path / "taught")
+    (tmp_path / ".DS_Store").touch()
+    taught = cuspid.teach(dchp_run, blue[:3], name="blue", out=tmp_path)
     answers = cuspid.predict([*blue[3:], colours / "red"], model=taught.folder)
     truths = ["blue"] * 17 + ["red"] * 20
     assert sum(a.label == truth for a, truth in zip(answers, truths, strict=True)) >= 34

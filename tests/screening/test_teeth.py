@@ -36,7 +36,12 @@ def test_a_true_box_is_matched_once():
 
 @pytest.mark.parametrize(
     ("probabilities", "grade"),
-    [((0.9, 0.1, 0, 0), 0), ((0.7, 0.3, 0, 0), None), ((0.4, 0.25, 0.35, 0), 2)],
+    [
+        ((0.9, 0.1, 0, 0), 0),
+        ((0.7, 0.3, 0, 0), None),
+        ((0.4, 0.25, 0.35, 0), 2),
+        ((0, 0.4, 0.25, 0.35), 3),
+    ],
 )
 def test_a_doubtful_tooth_is_not_called_sound(probabilities, grade):
     assert decide_grade(np.array(probabilities), {"sound": 0.2, "decayed": 0.5}) == grade

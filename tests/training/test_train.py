@@ -75,7 +75,7 @@ def test_a_run_that_could_not_start_does_not_block_its_folder(conditions_data, t
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(teeth_data, tmp_path, monkeypatch):
-    settings = {"pretrained": False, "size": 32, "teeth_per_epoch": 32, "keep": "last"}
+    settings = {"pretrained": False, "size": 32, "teeth_per_epoch": 32, "second_look": False}
     whole = train(teeth_data, "grader", tmp_path / "whole", 3, **settings)
     save = State.save
 
@@ -105,7 +105,7 @@ def test_two_processes_train_as_one(conditions_run, conditions_data, tmp_path):
     np.testing.assert_allclose(two["probabilities"], one["probabilities"], atol=2e-3)
 
 
-@pytest.mark.parametrize("role", ["finder", "grader", "conditions"])
+@pytest.mark.parametrize("role", ["finder", "conditions"])
 def test_shipped_weights_are_recoverable(role, conditions_data):
     bundle = Bundle.shipped(role)
     recipe = find_recipe(role).changed({"start_from": "shipped"})

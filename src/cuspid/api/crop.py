@@ -1,7 +1,6 @@
 """`cuspid.crop`: patients' photos and the dentist's sheet to labelled tooth crops."""
 
 import logging
-import tempfile
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
@@ -16,7 +15,7 @@ from cuspid.datasets.matching import Claim, match_folders
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import Occlusal
 from cuspid.errors import CuspidError, check_choice
-from cuspid.files import real, write_atomically
+from cuspid.files import filling, real, write_atomically
 from cuspid.progress import track
 from cuspid.reports.contact_sheets import ContactSheets, Crop, LeftOut
 from cuspid.reports.csv_file import csv_text
@@ -81,10 +80,7 @@ def crop(
         if digest in shared
     }
 
-    # Made out of sight, so that a run which is cut short leaves no half of a dataset.
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=out) as hidden:
-        made = Path(hidden)
+    with filling(out) as made:
         cutter = Cutter(made, models, occlusal, annotated, all_views, doubtful)
         result, sheets = Cropping(out, [], [], cohort.problems), ContactSheets(made / CHECK)
         work = side_by_side(lambda job: cutter.cut(*job[1], job[0]), enumerate(graded, 1))
@@ -98,8 +94,6 @@ def crop(
         sheets.finish(made, result.crops, result.left_out)
         _write_table(made / CHECK / "left-out.csv", LeftOut, [*unmatched, *result.left_out])
         _write_table(made / MANIFEST, Crop, result.crops)
-        for part in sorted(made.iterdir()):
-            part.rename(out / part.name)
     return result
 
 

@@ -43,7 +43,7 @@ class Manifest(_Section):
     sha256: str = ""
     """Of `model.onnx`."""
     encoder_sha256: str | None = None
-    """Of `encoder.onnx`, when the model is a head that takes the encoder's tokens."""
+    """Of `encoder.onnx`, when the model takes the encoder's tokens, or borrows its weights."""
     intended_use: str = "Screening and research. Not a diagnosis, and not a medical device."
     recipe: dict[str, JsonValue] = {}
     data: dict[str, JsonValue] = {}

@@ -39,8 +39,12 @@ def file_sha256(path: Path) -> str:
 class Graph:
     """An ONNX file, loaded on first use. Each call uses one core: run photos side by side."""
 
-    def __init__(self, path: Path, sha256: str | None = None) -> None:
+    def __init__(
+        self, path: Path, sha256: str | None = None, lender: "Graph | None" = None
+    ) -> None:
+        """`lender` is an encoder in whose file some of this graph's weights lie."""
         self.path = path
+        self.lender = lender
         self._expected_sha256 = sha256
         self._loading = threading.Lock()
         self._session: onnxruntime.InferenceSession | None = None
@@ -60,6 +64,12 @@ class Graph:
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = 1
                 options.log_severity_level = 3
+                if self.lender:
+                    self.lender.check()
+                    lent = self.lender.path.read_bytes()
+                    options.add_external_initializers_from_files_in_memory(
+                        [ENCODER_FILE], [lent], [len(lent)]
+                    )
                 self._session = onnxruntime.InferenceSession(
                     self.path.read_bytes(), options, providers=["CPUExecutionProvider"]
                 )
@@ -86,6 +96,8 @@ class Bundle:
     folder: Path
     manifest: Manifest
     graph: Graph
+    encoder: Graph | None = None
+    """Of a head, which takes the encoder's outputs in place of pixels."""
 
     @classmethod
     def open(cls, path: Path | str) -> Self:
@@ -99,22 +111,15 @@ class Bundle:
     @classmethod
     def draft(cls, folder: Path, manifest: Manifest) -> Self:
         """A bundle whose files may not all be written yet."""
-        return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256))
+        encoder = _encoder(folder, manifest.encoder_sha256)
+        if manifest.role == "grader":
+            return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256, encoder))
+        return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256), encoder)
 
     @staticmethod
     @cache
     def shipped(role: Role) -> "Bundle":
         return Bundle.open(SHIPPED / role)
-
-    @cached_property
-    def encoder(self) -> Graph | None:
-        """A head's encoder: the shipped one if it is the same, so that it runs once a photo."""
-        wanted = self.manifest.encoder_sha256
-        if wanted is None:
-            return None
-        if wanted == shipped_encoder().sha256:
-            return shipped_encoder()
-        return Graph(self.folder / ENCODER_FILE, wanted)
 
     def run(self, **inputs: NDArray[Any]) -> Arrays:
         return self.graph.run(**inputs)
@@ -138,6 +143,15 @@ def encode(encoder: Graph, picture: Pixels, size: tuple[int, int]) -> Arrays:
 
 def joined(batches: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def _encoder(folder: Path, sha256: str | None) -> Graph | None:
+    """The shipped one if it is the same, so that it runs once a photo."""
+    if sha256 is None:
+        return None
+    if sha256 == shipped_encoder().sha256:
+        return shipped_encoder()
+    return Graph(folder / ENCODER_FILE, sha256)
 
 
 def _read_manifest(folder: Path) -> Manifest:

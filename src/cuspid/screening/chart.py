@@ -17,6 +17,7 @@ from cuspid.dental.terms import OCCLUSAL_VIEWS
 from cuspid.screening import pooling
 from cuspid.screening.patient import ChartEntry, Dentition, Doubt, Sighting, Surface, Suspect
 from cuspid.screening.records import PhotoRecord, ToothRecord
+from cuspid.screening.teeth import likeliest_decay
 
 DECAYED_FROM = 0.85
 """Stricter than for one tooth in one photo: a healthy mouth gives some fifty chances to err."""
@@ -155,10 +156,8 @@ def _mostly_sound(looks: Sequence[Look]) -> bool:
 def _grade(looks: Sequence[Look]) -> int:
     """The likeliest grade, given that the tooth is decayed."""
     weights = [look.weight for look in looks]
-    return max(
-        (1, 2, 3),
-        key=lambda grade: fmean([look.tooth.grade_probabilities[grade] for look in looks], weights),
-    )
+    by_grade = zip(*(look.tooth.grade_probabilities for look in looks), strict=True)
+    return likeliest_decay([fmean(chances, weights) for chances in by_grade])
 
 
 def unnumbered_suspects(photos: Sequence[PhotoRecord]) -> list[Suspect]:

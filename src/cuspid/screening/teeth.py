@@ -1,5 +1,6 @@
 """Finding the teeth of a photo and grading each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,5 +70,11 @@ def decide_grade(probabilities: Scores, thresholds: dict[str, float]) -> int | N
     """0 below the threshold `sound`, the likeliest decay from `decayed`, and None between."""
     caries = 1 - probabilities[0]
     if caries >= thresholds.get("decayed", 0.5):
-        return 1 + int(probabilities[1:].argmax())
+        return likeliest_decay(probabilities)
     return 0 if caries < thresholds.get("sound", 0.5) else None
+
+
+def likeliest_decay(probabilities: Sequence[float] | Scores) -> int:
+    """Early or deep first: a tooth that is either a cavity or a stump is not early decay."""
+    _, early, cavity, stump = probabilities
+    return 1 if early >= cavity + stump else 2 if cavity >= stump else 3

@@ -94,6 +94,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
             network.centre.copy_(patches.mean(0))
             network.spread.copy_(patches.std(0) + 0.1)
             network.prototypes.orthogonalise(30)
+        if not self.start or self.start.manifest.labels != self.labels:
             self._solve_whole(network.whole)
 
     def _encoded(self, part: Part, views: int) -> tuple[Arrays, NDArray[np.bool_]]:

@@ -13,6 +13,7 @@ from torch import nn
 from cuspid.bundle import Bundle
 from cuspid.bundle.runtime import Arrays
 from cuspid.errors import CuspidError
+from cuspid.networks.second_look import BORROWED
 from cuspid.training.task import infer
 
 PARITY_TOLERANCE = 2e-3
@@ -49,8 +50,8 @@ def to_onnx(
 def round_to_half(network: nn.Module) -> None:
     """Round the large weights to what half precision holds, so that storing them loses nothing."""
     with torch.no_grad():
-        for weight in network.parameters():
-            if weight.numel() > 4096:
+        for name, weight in network.named_parameters():
+            if weight.numel() > 4096 and not name.endswith(BORROWED):
                 weight.copy_(weight.half())
 
 
@@ -71,29 +72,26 @@ def stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
 def load_weights(network: nn.Module, graph: Path) -> None:
     """Give a network the weights of an exported graph of the same architecture.
 
-    Layers used only in training are not in the graph, and stay as they are. An output layer that
-    has gained a class, such as grade 3, starts it as a copy of its last.
+    Layers used only in training are not in the graph, and stay as they are.
     """
     model = onnx.load(graph, load_external_data=False)
-    stored = {w.name.removesuffix(_HALF): numpy_helper.to_array(w) for w in model.graph.initializer}
+    stored = {
+        weight.name.removesuffix(_HALF): numpy_helper.to_array(weight)
+        for weight in model.graph.initializer
+        if not weight.external_data
+    }
     for node in model.graph.node:  # the exporter stores equal weights once
         if node.op_type == "Identity" and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
-    own = network.state_dict()
-    for name in own.keys() & stored.keys():
-        known = stored[name]
-        if (
-            known.ndim
-            and known.shape[1:] == own[name].shape[1:]
-            and len(known) == len(own[name]) - 1
-        ):
-            stored[name] = np.concatenate([known, known[-1:]])
+    own = {name: each for name, each in network.state_dict().items() if not name.endswith(BORROWED)}
     fitting = {
         name: torch.tensor(values)
         for name, values in stored.items()
         if name in own and own[name].shape == values.shape
     }
-    if sum(map(torch.numel, fitting.values())) < 0.8 * sum(map(torch.numel, own.values())):
+    # One of the two may have a part more, such as the grader's second look.
+    smaller = min(sum(map(torch.numel, own.values())), sum(map(np.size, stored.values())))
+    if sum(map(torch.numel, fitting.values())) < 0.8 * smaller:
         raise CuspidError(f"{graph.parent} has another architecture than this recipe's network.")
     network.load_state_dict(fitting, strict=False)
 

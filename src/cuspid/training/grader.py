@@ -1,7 +1,7 @@
 """Training the caries grader, on photos with graded teeth or on folders of crops."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -19,9 +19,12 @@ from cuspid.datasets.groups import photo_weights
 from cuspid.dental.grade_names import grades_named
 from cuspid.errors import CuspidError
 from cuspid.evaluation import metrics
+from cuspid.networks.calibration import Calibration
 from cuspid.networks.grader import MAP_STRIDE, Grader
+from cuspid.networks.second_look import SecondLook
 from cuspid.networks.stages import Stages
 from cuspid.training import augment
+from cuspid.training.borrowing import encoder_weights
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, draw, in_threads, infer
 from cuspid.training.tooth_crops import ROOM, ToothCrop, cut_teeth
@@ -36,7 +39,11 @@ class GraderRecipe(Recipe):
     teeth_per_epoch: int = Field(6400, ge=2)
     """At most. Sound teeth that the network already gets right are drawn least."""
     top_grade: int = Field(3, ge=1, le=3)
-    """Worse grades count as this one."""
+    """Worse grades are learned, and reported as this one."""
+    second_look: bool = True
+    """Train the adapted encoder too. Without it, training is five times as quick."""
+    second_from: float = Field(0.08, ge=0, le=1)
+    """The probability of decay, at the first look, from which a tooth gets the second."""
 
     def interpret(self, dataset: Dataset) -> Dataset:
         shapes = any(sample.shapes for sample in dataset.samples)
@@ -51,11 +58,12 @@ class GraderRecipe(Recipe):
 RECIPES = [
     GraderRecipe(
         name="grader",
-        epochs=16,
+        epochs=8,
         batch_size=32,
-        learning_rate=1.5e-3,
+        learning_rate=1e-3,
         weight_decay=0.05,
         clip_norm=5,
+        cpu_bfloat16=True,
         keep="last",
         fractions=(0.82, 0.08, 0.1),
     )
@@ -64,6 +72,10 @@ RECIPES = [
 
 class GraderTask(Task[GraderRecipe]):
     role = "grader"
+
+    def __init__(self, recipe: GraderRecipe, dataset: Dataset) -> None:
+        super().__init__(recipe, dataset)
+        self.uses_encoder = recipe.second_look
 
     @cached_property
     def grade_of(self) -> dict[str, int]:
@@ -83,7 +95,13 @@ class GraderTask(Task[GraderRecipe]):
         return Preprocessing(size=(self.recipe.size,) * 2, margin=self.recipe.margin)
 
     def network(self) -> nn.Module:
-        return Grader(Stages(self.backbone()), len(self.labels))
+        second = None
+        if self.recipe.second_look:
+            second = SecondLook(self.recipe.size)
+            second.borrow(encoder_weights())
+        return Grader(
+            Stages(self.backbone()), len(self.labels) - 1, second, self.recipe.second_from
+        )
 
     def prepare(self, network: nn.Module) -> None:
         self.train, self.grades, self.weights = self._teeth("train", ROOM)
@@ -103,7 +121,7 @@ class GraderTask(Task[GraderRecipe]):
         )
         if not (teeth := [tooth for cut in cuts for tooth in cut]):
             raise CuspidError(f"The {part} part has no graded tooth. Add graded photos.")
-        grades = np.minimum([tooth.grade for tooth in teeth], len(self.labels) - 1)
+        grades = np.array([tooth.grade for tooth in teeth], np.int64)
         return teeth, grades, np.repeat(photo_weights(samples), [len(cut) for cut in cuts])
 
     def remember(self) -> Tensors:
@@ -133,7 +151,7 @@ class GraderTask(Task[GraderRecipe]):
         """A random view, framed as loosely as a finder frames it, and where its lesions lie."""
         size = self.recipe.size
         zoom = (1 + 2 * ROOM) / (1 + 2 * self.recipe.margin) * np.exp(random.normal(0, 0.07))
-        pose = augment.random_pose(random, 15, 0.08, turned=0.5)
+        pose = augment.random_pose(random, 15, 0.08, turned=0.2)
         matrix = augment.placement(pose, random.normal(0.5, 0.022, 2), zoom)
         pixels = augment.relight(augment.warp(tooth.pixels, matrix, (size, size)), random, 0.8)
 
@@ -148,19 +166,25 @@ class GraderTask(Task[GraderRecipe]):
 
     def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
         outputs = network(batch["pixels"])
-        logits = outputs["logits"].float()
-        grade = functional.cross_entropy(logits, batch["grades"], label_smoothing=0.02)
-        caries = 1 - logits.detach().softmax(1)[:, 0]
+        looks = outputs["logits"]
+        grade = sum(functional.cross_entropy(logits, batch["grades"]) for logits in looks)
+        if self.recipe.second_look:  # the first learns half from the labels, half from the second
+            taught = functional.cross_entropy(looks[0], looks[1].detach().softmax(1))
+            grade = grade + (taught - functional.cross_entropy(looks[0], batch["grades"])) / 2
+        caries = 1 - looks.detach().mean(0).softmax(1)[:, 0]
         seen = batch["examples"].cpu()
         self.difficulty[seen] = 0.3 * self.difficulty[seen] + 0.7 * caries.cpu()
         maps = functional.binary_cross_entropy_with_logits(
-            outputs["maps"], batch["maps"], batch["mapped"].view(-1, 1, 1, 1), reduction="none"
-        ).mean((0, 2, 3))
-        return grade + maps[0] + 8 * maps[1:].sum()
+            outputs["maps"],
+            batch["maps"].expand_as(outputs["maps"]),
+            batch["mapped"].view(-1, 1, 1, 1),
+            reduction="none",
+        ).mean((1, 3, 4))
+        return grade + maps[:, 0].sum() + 8 * maps[:, 1:].sum()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         probabilities = infer(network, self.valid)["probabilities"]
-        grades = self.valid_grades
+        grades = self.valid_grades.clip(max=len(self.labels) - 1)
         auroc = float(metrics.auroc(grades > 0, 1 - probabilities[:, 0]))
         matrix = metrics.confusion(grades, probabilities.argmax(1), len(self.labels))
         precisions = [
@@ -176,11 +200,19 @@ class GraderTask(Task[GraderRecipe]):
     def calibrate(self, network: nn.Module) -> dict[str, float]:
         """Undo the oversampling of decay, then choose the band in which to say "unsure"."""
         assert isinstance(network, Grader)
-        logits = torch.tensor(infer(network, self.valid)["probabilities"]).clamp(1e-9).log()
         grades = torch.tensor(self.valid_grades)
-        network.calibration.refit(
-            logits, lambda fitted: functional.cross_entropy(fitted, grades, reduction="sum")
-        )
+
+        def logits() -> Tensor:
+            return torch.tensor(infer(network, self.valid)["logits"])
+
+        def refit(layer: Calibration, said: Tensor, true: Tensor) -> None:
+            layer.refit(said, partial(functional.cross_entropy, target=true, reduction="sum"))
+
+        second, network.second = network.second, None
+        refit(network.calibration, logits(), grades)
+        doubted, network.second = network.is_doubtful(logits()), second
+        if second:
+            refit(network.second_calibration, logits()[doubted], grades[doubted])
         caries = 1 - infer(network, self.valid)["probabilities"][:, 0]
         return choose_band(caries, self.valid_grades > 0)
 
@@ -191,13 +223,13 @@ class GraderTask(Task[GraderRecipe]):
 
 
 def choose_band(caries: NDArray[np.float32], decayed: NDArray[np.bool_]) -> dict[str, float]:
-    """Sound is where about 12% of decayed teeth fall; decayed is where F1 is best."""
+    """Sound is where about 8% of decayed teeth fall; decayed is where F1 is best."""
     if decayed.sum() < _LEAST_DECAYED:
         return _DEFAULT_THRESHOLDS
     steps = np.arange(0.3, 0.61, 0.01)
     called = caries >= steps[:, None]
     f1 = 2 * (called & decayed).sum(1) / (called.sum(1) + decayed.sum())
     return {
-        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.12), 0.1, 0.3)), 2),
+        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.08), 0.1, 0.3)), 2),
         "decayed": round(float(steps[np.convolve(f1, np.hanning(7), "same").argmax()]), 2),
     }

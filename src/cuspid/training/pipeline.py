@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 from accelerate import Accelerator
 from pydantic import JsonValue
@@ -19,6 +20,7 @@ from cuspid.datasets.groups import photo_numbers
 from cuspid.errors import CuspidError
 from cuspid.files import claimed, write_atomically
 from cuspid.training import export
+from cuspid.training.borrowing import borrowing
 from cuspid.training.card import model_card
 from cuspid.training.loop import create_accelerator, fit
 from cuspid.training.recipe import Recipe
@@ -86,16 +88,22 @@ def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
     inputs = task.inputs(Bundle.draft(folder, manifest), photos)
     # Traced on one example and checked on several, so that a fixed batch size would show.
     traced = export.to_onnx(network, {n: a[:1] for n, a in inputs.items()}, task.dynamic_axes)
-    write_atomically(folder / GRAPH_FILE, export.stored_in_half(traced).SerializeToString())
-    manifest = manifest.model_copy(update={"sha256": file_sha256(folder / GRAPH_FILE)})
-    bundle = Bundle.draft(folder, manifest)
+    bundle = _saved(export.stored_in_half(traced), folder, manifest)
     gap = export.check_parity(network, bundle, inputs)
+    if bundle.graph.lender:
+        bundle = _saved(borrowing(traced), folder, manifest)
 
     quality = task.measure(bundle) if dataset.part("test") else {}
-    manifest = manifest.model_copy(update={"quality": quality})
+    manifest = bundle.manifest.model_copy(update={"quality": quality})
     write_atomically(folder / "CARD.md", model_card(manifest))
     write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1) + "\n")
     return Metrics(leaky=manifest.leaky, parity_gap=gap, test=quality)
+
+
+def _saved(model: onnx.ModelProto, folder: Path, manifest: Manifest) -> Bundle:
+    write_atomically(folder / GRAPH_FILE, model.SerializeToString())
+    sha256 = file_sha256(folder / GRAPH_FILE)
+    return Bundle.draft(folder, manifest.model_copy(update={"sha256": sha256}))
 
 
 def _describe(dataset: Dataset) -> dict[str, JsonValue]:

@@ -29,8 +29,8 @@ class Task(ABC, Generic[Settings]):
     """One recipe on one split data set. Its network's `forward` gives a dict of named outputs."""
 
     role: Role
-    uses_encoder: ClassVar[bool] = False
-    """The network is a head on the shipped encoder's tokens."""
+    uses_encoder = False
+    """The network is a head on the shipped encoder's tokens, or borrows its weights."""
     dynamic_axes: ClassVar[dict[str, dict[int, str]]] = {}
     """Axes of inputs, besides the first, whose length varies."""
 

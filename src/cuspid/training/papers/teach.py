@@ -1,6 +1,5 @@
 """Adding a class to a trained DCHP: one new category prototype, and every other weight kept."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from cuspid.bundle.runtime import GRAPH_FILE, MANIFEST_FILE, Arrays, file_sha256
 from cuspid.errors import CuspidError
 from cuspid.evaluation.classes import UNKNOWN, label_index
 from cuspid.evaluation.metrics import Array
-from cuspid.files import write_atomically
+from cuspid.files import filling, write_atomically
 from cuspid.networks.backbones import create_backbone
 from cuspid.networks.prototypes import PrototypeHead
 from cuspid.photos import Pixels, load_photo, resize
@@ -77,14 +76,10 @@ def teach_class(run: Run, photos: Sequence[Path], name: str, out: Path) -> Run:
         )
         for path in photos
     ]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
-        draft = Run(Path(scratch) / "run")
+    with filling(out) as hidden:
+        draft = Run(hidden)
         draft.write_split([*run.split, *entries])
         _write_bundle(network, bundle, name, len(photos), {"pixels": views[:4]}, draft)
-        if out.exists():
-            out.rmdir()
-        draft.folder.rename(out)
     return Run(out)
 
 
