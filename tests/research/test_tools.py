@@ -85,7 +85,7 @@ def test_contributions_and_places_each_sum_to_the_logit(dchp_run, colours, tmp_p
     assert why["label"] == "red"
     assert sum(why["contributions"]) == pytest.approx(logit, abs=1e-3)
     assert np.sum(why["evidence"]) == pytest.approx(logit, abs=1e-3)
-    assert "cannot be read" in saved[1]["caution"]
+    assert "the file is empty" in saved[1]["caution"]
     assert "A training patch" in result.report.read_text(encoding="utf-8")
 
 

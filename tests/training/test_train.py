@@ -13,6 +13,7 @@ import cuspid
 from cuspid.bundle import Bundle
 from cuspid.bundle.runtime import SHIPPED
 from cuspid.datasets import Dataset
+from cuspid.files import LOCK_FILE
 from cuspid.photos import load_photo
 from cuspid.training import export
 from cuspid.training.checkpoint import State
@@ -46,7 +47,13 @@ def conditions_run(conditions_data, tmp_path_factory):
 
 def test_a_run_holds_its_config_split_history_metrics_and_bundle(conditions_run):
     names = {path.name for path in conditions_run.folder.iterdir()}
-    assert names == {"config.json", "split.json", "history.csv", "metrics.json", "bundle"}
+    assert names - {LOCK_FILE} == {
+        "config.json",
+        "split.json",
+        "history.csv",
+        "metrics.json",
+        "bundle",
+    }
     assert conditions_run.config.recipe["prototypes"] == 16
     assert {entry.split for entry in conditions_run.split} == {"train", "valid", "test"}
     assert conditions_run.metrics.test["macro_ap"].value == 1
