@@ -152,6 +152,13 @@ def test_a_mistake_is_named_before_any_work(conditions_data, tmp_path, recipe, s
     assert not (tmp_path / "run").exists()
 
 
+def test_a_few_decayed_teeth_are_not_drawn_over_and_over(tmp_path):
+    task = create_task(find_recipe("grader"), Dataset(tmp_path, (), ()))
+    task.train, task.grades = [None] * 1000, (np.arange(1000) < 10).astype(int)
+    task.weights, task.difficulty = np.ones(1000), torch.zeros(1000)
+    assert np.bincount(task.plan(None, np.random.default_rng(0)))[:10].tolist() == [2] * 10
+
+
 def test_drawing_follows_the_chances_exactly():
     drawn = draw(np.array([1.0, 0, 3, 4]), 16, np.random.default_rng(0))
     assert np.bincount(drawn).tolist() == [2, 0, 6, 8]

@@ -17,7 +17,7 @@ from cuspid.datasets.groups import photo_numbers
 from cuspid.dental.grade_names import grades_named
 from cuspid.errors import CuspidError
 from cuspid.evaluation import assess
-from cuspid.evaluation.bootstrap import measure_with_intervals
+from cuspid.evaluation.bootstrap import FEW_UNITS, measure_with_intervals
 from cuspid.evaluation.comparison import paired_differences
 from cuspid.reports.research.evaluation import evaluation_files
 from cuspid.screening.models import SCREENING_ROLES
@@ -25,8 +25,6 @@ from cuspid.training.run import Run, SplitEntry
 from cuspid.training.seen import distinct_photos, learned_from, overlap
 
 log = logging.getLogger(__name__)
-
-_FEW_UNITS = 30
 
 
 @dataclass(frozen=True)
@@ -123,7 +121,7 @@ def _cautions(dataset: Dataset, known: set[Path], units: int) -> list[str]:
             f"{len(dataset.samples):,} files ({photos:,} photos) share a photo or a patient id "
             "with it, so the figures overstate the model. Add --unseen to leave them out."
         )
-    if units < _FEW_UNITS:
+    if units < FEW_UNITS:
         warnings.append(f"With only {units} patients or photos, the intervals may be too narrow.")
     return warnings
 

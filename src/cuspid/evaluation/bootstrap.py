@@ -7,6 +7,8 @@ import numpy as np
 from cuspid.bundle import Figure
 from cuspid.evaluation.metrics import Array
 
+FEW_UNITS = 30
+"""With fewer patients or photos than this, intervals come out too narrow."""
 RESAMPLES = 2000
 _ROWS_AT_ONCE = 100
 

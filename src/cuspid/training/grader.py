@@ -131,9 +131,11 @@ class GraderTask(Task[GraderRecipe]):
         sound = self.grades == 0
         # Capped, because the hardest "sound" teeth are mostly decay that nobody outlined.
         chances = self.weights * np.where(sound, 0.06 + self.difficulty.numpy().clip(max=0.15), 1)
+        count = min(self.recipe.teeth_per_epoch, len(self.train))
         if sound.any() and not sound.all():
             chances[sound] *= 1.5 * chances[~sound].sum() / chances[sound].sum()
-        return draw(chances, min(self.recipe.teeth_per_epoch, len(self.train)), random)
+            count = min(count, 5 * int((~sound).sum()))  # a few decayed teeth, twice each at most
+        return draw(chances, count, random)
 
     def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
         views = [self._view(self.train[index], random) for index in examples]

@@ -16,8 +16,9 @@ from torch import nn
 from cuspid.bundle import Bundle, Manifest, shipped_encoder
 from cuspid.bundle.runtime import ENCODER_FILE, GRAPH_FILE, MANIFEST_FILE, file_sha256
 from cuspid.datasets import Dataset
-from cuspid.datasets.groups import photo_numbers
+from cuspid.datasets.groups import independent_units, photo_numbers
 from cuspid.errors import CuspidError
+from cuspid.evaluation.bootstrap import FEW_UNITS
 from cuspid.files import claimed, write_atomically
 from cuspid.training import export
 from cuspid.training.borrowing import borrowing
@@ -94,6 +95,8 @@ def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
         bundle = _saved(borrowing(traced), folder, manifest)
 
     quality = task.measure(bundle) if dataset.part("test") else {}
+    if 0 < (units := len(set(independent_units(dataset.part("test"))))) < FEW_UNITS:
+        log.warning("With only %d patients or photos to test on, trust no interval.", units)
     manifest = bundle.manifest.model_copy(update={"quality": quality})
     write_atomically(folder / "CARD.md", model_card(manifest))
     write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1) + "\n")

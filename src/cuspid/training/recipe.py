@@ -48,7 +48,7 @@ class Recipe(BaseModel):
 
     def for_fine_tuning(self) -> Self:
         """Short and gentle: at a recipe's own rate, a few photos undo what a model has learned."""
-        return self.changed({"epochs": 6, "learning_rate": 1e-4})
+        return self.changed({"epochs": 6, "learning_rate": 1e-4, "keep": "best"})
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
         """A checked copy with other values."""

@@ -27,6 +27,7 @@ class SplitEntry(BaseModel):
     labels: tuple[str, ...]
     patient: str | None
     group: int | None
+    original: bool = True
     split: Part | None
 
 
@@ -98,6 +99,7 @@ class Run:
                 labels=sample.labels,
                 patient=sample.patient,
                 group=sample.group,
+                original=sample.original,
                 split=sample.split,
             )
             for sample in dataset.samples
