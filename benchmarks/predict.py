@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import chdir
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -94,6 +95,21 @@ def ultralytics(teeth: Teeth, folder: Path, onnx: bool) -> Pipeline:
     return run
 
 
+def other_files(paths: Sequence[Path]) -> dict[str, list[Path]]:
+    """The first two photos again, as iPhones and 50-megapixel phones save them."""
+    forms = {
+        "HEIC": (".heic", (4032, 3024), 55),
+        "50-megapixel JPEG": (".big.jpg", (8160, 6120), 92),
+    }
+    for suffix, size, quality in forms.values():
+        for path in paths[:2]:
+            picture = Image.open(path).resize(size)
+            picture.save(
+                path.with_suffix(suffix), quality=quality, enc_params={"preset": "ultrafast"}
+            )
+    return {name: [p.with_suffix(form[0]) for p in paths[:2]] for name, form in forms.items()}
+
+
 def seconds(run: Pipeline) -> float:
     started = time.perf_counter()
     run()
@@ -120,6 +136,10 @@ def main() -> None:
             pipelines["Ultralytics, ONNX"] = ultralytics(teeth, Path(scratch), onnx=True)
         # In turns, so that a slow spell of the machine falls on all. The first round warms up.
         rounds = [list(map(seconds, pipelines.values())) for _ in range(1 + arguments.rounds)][1:]
+        for name, files in other_files(paths).items():
+            print(
+                f"Cuspid, {name}: {seconds(partial(cuspid.predict, files * 4)) * 125:.0f} ms a photo"
+            )
 
     each = [1000 * median(times) / len(paths) for times in zip(*rounds, strict=True)]
     print(f"{len(paths)} photos, {sum(map(len, teeth.values())) / len(paths):.1f} teeth each")
