@@ -137,9 +137,8 @@ def main() -> None:
         # In turns, so that a slow spell of the machine falls on all. The first round warms up.
         rounds = [list(map(seconds, pipelines.values())) for _ in range(1 + arguments.rounds)][1:]
         for name, files in other_files(paths).items():
-            print(
-                f"Cuspid, {name}: {seconds(partial(cuspid.predict, files * 4)) * 125:.0f} ms a photo"
-            )
+            each_ms = 1000 * seconds(partial(cuspid.predict, files * 4)) / (4 * len(files))
+            print(f"Cuspid, {name}: {each_ms:.0f} ms a photo")
 
     each = [1000 * median(times) / len(paths) for times in zip(*rounds, strict=True)]
     print(f"{len(paths)} photos, {sum(map(len, teeth.values())) / len(paths):.1f} teeth each")
