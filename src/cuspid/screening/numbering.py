@@ -79,8 +79,9 @@ def number_photos(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
         if any(tooth.resembles for tooth in photo.teeth)
     }
     votes, voters = np.zeros((2, 2, SLOTS))
+    alone = {index: own.slots() for index, own in teeth.items()}
     for index, own in teeth.items():
-        slots = own.slots() * (1 if photos[index].status == "ok" else 0.3)
+        slots = alone[index] * (1 if photos[index].status == "ok" else 0.3)
         log_odds = np.diff(np.log(own.evidence + 0.01))[..., 0]
         seen = np.stack([(slots * log_odds).sum(0), slots.sum(0)])
         # A photo of unknown side speaks for both sides equally.
@@ -90,7 +91,7 @@ def number_photos(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
     primary = primary_chance(_DENTITION_WEIGHT * votes / np.sqrt(voters.clip(1)))
     present = _ANY
     if len(teeth) > 1:
-        present = present_odds(np.sum([gaps_in(photos[index]) for index in teeth], 0))
+        present = present_odds(np.sum([_gaps(photos[i], alone[i]) for i in teeth], 0))
 
     numbered = list(photos)
     for index, own in teeth.items():
@@ -102,9 +103,13 @@ def number_photos(photos: Sequence[PhotoRecord]) -> list[PhotoRecord]:
 
 def gaps_in(photo: PhotoRecord) -> Floats:
     """Its `gap_votes`, by the patient's own sides."""
-    if photo.status != "ok" or photo.mirrored is None or not photo.teeth:
+    return _gaps(photo, _read(photo).slots()) if photo.teeth else np.zeros((2, 2, SLOTS))
+
+
+def _gaps(photo: PhotoRecord, slots: Floats) -> Floats:
+    if photo.status != "ok" or photo.mirrored is None:
         return np.zeros((2, 2, SLOTS))
-    votes = gap_votes(_read(photo).slots(), photo.view)
+    votes = gap_votes(slots, photo.view)
     return votes[..., ::-1] if photo.mirrored else votes
 
 

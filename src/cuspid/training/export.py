@@ -10,9 +10,10 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
-from cuspid.bundle import Bundle
-from cuspid.bundle.runtime import Arrays
+from cuspid.bundle import Bundle, Manifest
+from cuspid.bundle.runtime import GRAPH_FILE, Arrays, file_sha256
 from cuspid.errors import CuspidError
+from cuspid.files import write_atomically
 from cuspid.networks.second_look import BORROWED
 from cuspid.training.task import infer
 
@@ -67,6 +68,12 @@ def stored_in_half(model: onnx.ModelProto) -> onnx.ModelProto:
             widen = helper.make_node("Cast", [name + _HALF], [name], to=TensorProto.FLOAT)
             model.graph.node.insert(0, widen)
     return model
+
+
+def save_graph(model: onnx.ModelProto, folder: Path, manifest: Manifest) -> Bundle:
+    write_atomically(folder / GRAPH_FILE, model.SerializeToString())
+    sha256 = file_sha256(folder / GRAPH_FILE)
+    return Bundle.draft(folder, manifest.model_copy(update={"sha256": sha256}))
 
 
 def load_weights(network: nn.Module, graph: Path) -> None:

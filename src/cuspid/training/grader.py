@@ -169,10 +169,10 @@ class GraderTask(Task[GraderRecipe]):
     def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
         outputs = network(batch["pixels"])
         looks = outputs["logits"]
-        grade = sum(functional.cross_entropy(logits, batch["grades"]) for logits in looks)
+        grade = functional.cross_entropy(looks[0], batch["grades"])
         if self.recipe.second_look:  # the first learns half from the labels, half from the second
             taught = functional.cross_entropy(looks[0], looks[1].detach().softmax(1))
-            grade = grade + (taught - functional.cross_entropy(looks[0], batch["grades"])) / 2
+            grade = (grade + taught) / 2 + functional.cross_entropy(looks[1], batch["grades"])
         caries = 1 - looks.detach().mean(0).softmax(1)[:, 0]
         seen = batch["examples"].cpu()
         self.difficulty[seen] = 0.3 * self.difficulty[seen] + 0.7 * caries.cpu()

@@ -7,14 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import onnx
 import torch
 from accelerate import Accelerator
 from pydantic import JsonValue
 from torch import nn
 
 from cuspid.bundle import Bundle, Manifest, shipped_encoder
-from cuspid.bundle.runtime import ENCODER_FILE, GRAPH_FILE, MANIFEST_FILE, file_sha256
+from cuspid.bundle.runtime import ENCODER_FILE, MANIFEST_FILE
 from cuspid.datasets import Dataset
 from cuspid.datasets.groups import independent_units, photo_numbers
 from cuspid.errors import CuspidError
@@ -89,10 +88,10 @@ def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
     inputs = task.inputs(Bundle.draft(folder, manifest), photos)
     # Traced on one example and checked on several, so that a fixed batch size would show.
     traced = export.to_onnx(network, {n: a[:1] for n, a in inputs.items()}, task.dynamic_axes)
-    bundle = _saved(export.stored_in_half(traced), folder, manifest)
+    bundle = export.save_graph(export.stored_in_half(traced), folder, manifest)
     gap = export.check_parity(network, bundle, inputs)
     if bundle.graph.lender:
-        bundle = _saved(borrowing(traced), folder, manifest)
+        bundle = export.save_graph(borrowing(traced), folder, manifest)
 
     quality = task.measure(bundle) if dataset.part("test") else {}
     if 0 < (units := len(set(independent_units(dataset.part("test"))))) < FEW_UNITS:
@@ -101,12 +100,6 @@ def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
     write_atomically(folder / "CARD.md", model_card(manifest))
     write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1) + "\n")
     return Metrics(leaky=manifest.leaky, parity_gap=gap, test=quality)
-
-
-def _saved(model: onnx.ModelProto, folder: Path, manifest: Manifest) -> Bundle:
-    write_atomically(folder / GRAPH_FILE, model.SerializeToString())
-    sha256 = file_sha256(folder / GRAPH_FILE)
-    return Bundle.draft(folder, manifest.model_copy(update={"sha256": sha256}))
 
 
 def _describe(dataset: Dataset) -> dict[str, JsonValue]:

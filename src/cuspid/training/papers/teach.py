@@ -10,7 +10,7 @@ from scipy.special import expit, logsumexp
 from torch import nn
 
 from cuspid.bundle import Bundle
-from cuspid.bundle.runtime import GRAPH_FILE, MANIFEST_FILE, Arrays, file_sha256
+from cuspid.bundle.runtime import MANIFEST_FILE, Arrays, file_sha256
 from cuspid.errors import CuspidError
 from cuspid.evaluation.classes import UNKNOWN, label_index
 from cuspid.evaluation.metrics import Array
@@ -123,14 +123,15 @@ def _write_bundle(
 ) -> None:
     folder, manifest = run.folder / "bundle", earlier.manifest
     traced = export.to_onnx(network, {"pixels": inputs["pixels"][:1]}, {})
-    write_atomically(folder / GRAPH_FILE, export.stored_in_half(traced).SerializeToString())
     changes = {
         "labels": (*manifest.labels, name),
-        "sha256": file_sha256(folder / GRAPH_FILE),
         "data": {**manifest.data, f"photos taught as {name}": photos},
         "quality": {},  # the earlier figures no longer hold
     }
-    manifest = manifest.model_copy(update=changes)
-    export.check_parity(network, Bundle.draft(folder, manifest), inputs)
+    taught = export.save_graph(
+        export.stored_in_half(traced), folder, manifest.model_copy(update=changes)
+    )
+    export.check_parity(network, taught, inputs)
+    manifest = taught.manifest
     write_atomically(folder / "CARD.md", model_card(manifest))
     write_atomically(folder / MANIFEST_FILE, manifest.model_dump_json(indent=1) + "\n")
