@@ -138,6 +138,23 @@ def test_deleting_a_patient_leaves_no_trace_on_the_disk_and_spares_the_others(cl
         clinic.visit(visit)
 
 
+def test_a_patient_deleted_while_the_sheet_is_made_is_erased_when_it_is_done(clinic):
+    clinic.correct(photographed(clinic, "Ada", views=[]), MarkTooth(tooth=11, mark=1), 1, "Dr Rao")
+    visit = photographed(clinic, "Zebedee Quill", views=["front"])
+    sheet = clinic.records()
+    next(sheet)
+    clinic.delete_patient(clinic.visit(visit).visit.patient.id)
+    assert [record.patient.name for record in sheet] == ["Zebedee Quill"]
+    everything = b"".join(path.read_bytes() for path in clinic.store.root.glob("*.sqlite*")).lower()
+    assert b"ada" in everything and b"zebedee" not in everything
+
+
+def test_an_old_sqlite_is_named_as_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(CuspidError, match=r"needs SQLite 3\.37"):
+        Store(tmp_path)
+
+
 def test_a_deletion_or_an_upload_that_was_cut_short_is_tidied_at_the_next_start(used, monkeypatch):
     path, view = used
     with Clinic(path.parent) as clinic, monkeypatch.context() as patch:

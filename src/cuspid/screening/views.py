@@ -14,6 +14,7 @@ SIDE_UNKNOWN = (
     "show whether one was used. Say whether the biting surfaces were taken by mirror or direct."
 )
 VIEW_UNSURE = "The teeth have no numbers, because this is not clearly one of the five views."
+NAME_SAYS = "The file's name says"
 
 _FACING: tuple[View, ...] = ("front", "left", "right")
 _WORDS: dict[str, View] = {
@@ -48,7 +49,7 @@ def decide_view(chances: Mapping[View, float], name: str, occlusal: OcclusalByAr
     notes: tuple[str, ...] = ()
     if named and chances[named] < _PLAUSIBLE_FROM:
         looks = "none of the five views" if seen == "other" else f"the {seen} view"
-        disagreement = f"The file's name says {named}, but the picture looks like {looks}."
+        disagreement = f"{NAME_SAYS} {named}, but the picture looks like {looks}."
         if {named, seen} not in ({"front", "left"}, {"front", "right"}):
             return Viewing(view, None, (f"{disagreement} Its teeth have no numbers.",))
         notes = (disagreement,)

@@ -10,13 +10,21 @@ from cuspid.errors import CuspidError
 from cuspid.store.errors import StorageFault
 from cuspid.store.schema import APPLICATION_ID, MIGRATIONS
 
+_OLDEST_SQLITE = (3, 37)  # for STRICT tables
+
 
 class Database:
     """Any number of readers at once, each seeing one moment, and one writer at a time."""
 
     def __init__(self, path: Path, migrations: Sequence[str] = MIGRATIONS) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise CuspidError(
+                f"The web app needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
+                f"Python has {sqlite3.sqlite_version}. Install Cuspid with a newer build of Python."
+            )
         self.path = path
         self._writer_turn = threading.Lock()
+        self._journal_has_deleted_rows = False
         with _storage_faults():
             if not path.exists():
                 path.touch(mode=0o600)  # SQLite gives its journal the same mode
@@ -29,9 +37,13 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        with _storage_faults(), closing(self._connect()) as db:
-            db.execute("BEGIN")
-            yield db
+        try:
+            with _storage_faults(), closing(self._connect()) as db:
+                db.execute("BEGIN")
+                yield db
+        finally:
+            if self._journal_has_deleted_rows:
+                self.empty_journal()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
@@ -41,16 +53,20 @@ class Database:
             yield db
 
     def empty_journal(self) -> None:
-        """The journal still holds the old pages of deleted rows."""
-        with self._writer_turn, _storage_faults():
-            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Erase the old pages of deleted rows: now, or as the last reader of them ends."""
+        self._journal_has_deleted_rows = True
+        with self._writer_turn, _storage_faults(), closing(self._connect(wait=0)) as db:
+            db.execute("PRAGMA fullfsync = ON")
+            # When a reader is in the way, SQLite says so in this column, and raises nothing.
+            blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()["busy"]
+            self._journal_has_deleted_rows = bool(blocked)
 
     def close(self) -> None:
         with self._writer_turn:
             self._writer.close()
 
-    def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+    def _connect(self, wait: float = 5) -> sqlite3.Connection:
+        db = sqlite3.connect(self.path, timeout=wait, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         return db
 

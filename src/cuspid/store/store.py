@@ -27,6 +27,7 @@ class Store:
                 opened.callback(self.database.close)
                 self.vault = Vault(root)
                 self._settle()
+                self.database.empty_journal()  # a kill may have come before it
                 with self.database.writing() as db:
                     derived.make_missing(db)
             except OSError as error:

@@ -10,13 +10,12 @@ from cuspid.screening.discovery import MAX_PHOTOS
 from cuspid.screening.examine import examine
 from cuspid.screening.models import Models
 from cuspid.screening.records import PhotoRecord
+from cuspid.screening.views import NAME_SAYS
 from cuspid.store import visits
 from cuspid.store.edits import Technique
 from cuspid.store.errors import Conflict
 from cuspid.store.vault import Vault
 from cuspid.store.visits import Provenance, Slot, StoredPhoto, Visit
-
-_NAME_SAYS = "The file's name says"
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ class Filing:
         record = examine(path, self._models, by_arch, hint)
         if record.status == "unreadable":
             raise UnreadablePhoto(record.reason or "it is damaged", name)
-        source = "The guide asked for" if slot else _NAME_SAYS
-        notes = [note.replace(_NAME_SAYS, source) for note in record.notes]
+        source = "The guide asked for" if slot else NAME_SAYS
+        notes = [note.replace(NAME_SAYS, source) for note in record.notes]
         record = record.model_copy(update={"path": name, "notes": notes})
         return Result(record, self._provenance, technique)
 

@@ -141,12 +141,13 @@ export class Review extends EventTarget {
       const [path, body] = prepare() ?? [];
       if (!path) return null;
       try {
-        this.update(await api.post(`/visits/${this.id}${path}`, body), then);
+        const view = await api.post(`/visits/${this.id}${path}`, body);
+        this.update(view, then);
+        return view.history.at(-1);
       } catch (error) {
         if (error.status === 409) this.update(await api.get(`/visits/${this.id}`));
         throw error;
       }
-      return this.view.history.at(-1);
     });
   }
 
