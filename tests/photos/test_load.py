@@ -77,6 +77,20 @@ def test_display_p3_becomes_srgb(kind):
     assert abs(corners(photo) - (215, 93, 97)).max() <= 3
 
 
+@pytest.mark.parametrize(
+    ("primaries", "colour"), [(1, (200, 100, 100)), (12, (215, 93, 97)), (9, (240, 75, 97))]
+)
+def test_a_heic_with_colour_codes_and_no_profile_becomes_srgb(primaries, colour):
+    gum = Image.new("RGB", (64, 64), (200, 100, 100))
+    photo = load_photo(saved(gum, "HEIF", color_primaries=primaries))
+    assert abs(corners(photo) - colour).max() <= 3
+
+
+def test_an_hdr_heic_is_refused_with_the_cure():
+    with pytest.raises(UnreadablePhoto, match=r"HDR.*save it as a JPEG"):
+        load_photo(saved(picture(), "HEIF", color_primaries=9, transfer_characteristics=16))
+
+
 def test_a_broken_profile_is_ignored():
     photo = load_photo(saved(picture(), "PNG", icc_profile=b"nonsense"))
     assert np.array_equal(corners(photo), CORNERS)

@@ -4,14 +4,14 @@ import io
 import math
 import warnings
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from cuspid.errors import CuspidError
+from cuspid.photos.colour import in_srgb
 from cuspid.photos.prepare import Pixels
 
 MAX_PIXELS = 260_000_000
@@ -98,13 +98,12 @@ def _decode(image: Image.Image, longest_side: int | None) -> Photo:
         image.draft(None, (math.ceil(width * scale), math.ceil(height * scale)))
     image.load()
     turn = _TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-    profile = image.info.get("icc_profile")
+    colours = image.info.get("icc_profile"), image.info.get("nclx_profile")
 
     image = _opaque_8_bit(image)
     if longest_side and (factor := max(image.size) // longest_side) > 1:
         image = image.reduce(factor)
-    if profile and (to_srgb := _colour_transform(profile, image.mode)):
-        image = to_srgb.apply(image)
+    image = in_srgb(image, *colours)
     if turn is not None:
         image = image.transpose(turn)
         if turn in (_TO_UPRIGHT[5], _TO_UPRIGHT[6], _TO_UPRIGHT[7], _TO_UPRIGHT[8]):
@@ -123,17 +122,3 @@ def _opaque_8_bit(image: Image.Image) -> Image.Image:
         white = Image.new("RGBA", image.size, "white")
         return Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
     return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
-
-
-@lru_cache(maxsize=16)
-def _colour_transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """From an embedded profile to sRGB; None where it is sRGB already, or is broken."""
-    try:
-        embedded = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if ImageCms.getProfileDescription(embedded).startswith("sRGB"):
-            return None
-        return ImageCms.buildTransform(
-            embedded, ImageCms.createProfile("sRGB"), mode, "RGB", flags=ImageCms.Flags.NOCACHE
-        )
-    except (ImageCms.PyCMSError, OSError):
-        return None
