@@ -2,7 +2,7 @@
 
 import json
 import os
-import tempfile
+import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +14,7 @@ from cuspid.errors import CuspidError
 Stored = TypeVar("Stored")
 
 LOCK_FILE = ".cuspid.lock"
+_UNFINISHED = ".cuspid-unfinished"
 
 
 def real(path: Path) -> Path:
@@ -38,11 +39,16 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def filling(folder: Path) -> Iterator[Path]:
     """Yield a hidden folder whose content moves into `folder` only once all of it is made."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as hidden:
-        yield Path(hidden)
-        for part in sorted(Path(hidden).iterdir()):
-            part.rename(folder / part.name)
+    hidden = folder / _UNFINISHED
+    with claimed(folder):
+        shutil.rmtree(hidden, ignore_errors=True)  # left by a kill
+        hidden.mkdir()
+        try:
+            yield hidden
+            for part in sorted(hidden.iterdir()):
+                part.replace(folder / part.name)
+        finally:
+            shutil.rmtree(hidden)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -1,6 +1,5 @@
 """`cuspid.demo`: the real models on a drawn patient, for someone with no photos at hand."""
 
-import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from cuspid.api.screen import screen
 from cuspid.dental.notation import Notation
 from cuspid.errors import CuspidError
+from cuspid.files import write_atomically
 from cuspid.photos import find_photos
 from cuspid.photos.phantom import Phantom
 from cuspid.screening.patient import PatientRecord
@@ -33,12 +33,13 @@ def demo(out: Path | str = "cuspid-demo", *, notation: Notation = "fdi") -> Demo
     photos = out / "photos" / "Phantom"
     phantom = Phantom(_SEED, decay=DRAWN_DECAY)
     with tempfile.TemporaryDirectory() as scratch:
-        drawings = {path.read_bytes() for path in phantom.save(Path(scratch), _SIZE)}
-        # Someone's own photos must be neither overwritten nor reported as synthetic.
-        for path in find_photos(photos) if photos.is_dir() else []:
-            if path.read_bytes() not in drawings:
-                raise CuspidError(f"{path} is not one of the demo's drawings. Give another --out.")
-        shutil.copytree(scratch, photos, dirs_exist_ok=True)
+        drawings = {path.name: path.read_bytes() for path in phantom.save(Path(scratch), _SIZE)}
+    # Someone's own photos must be neither overwritten nor reported as synthetic.
+    for path in find_photos(photos) if photos.is_dir() else []:
+        if path.read_bytes() not in drawings.values():
+            raise CuspidError(f"{path} is not one of the demo's drawings. Give another --out.")
+    for name, drawing in drawings.items():
+        write_atomically(photos / name, drawing)
     screening = screen(
         photos, out / "results", occlusal="direct", notation=notation, synthetic=True
     )

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from cuspid.errors import CuspidError
-from cuspid.files import write_atomically
+from cuspid.files import filling, write_atomically
 from cuspid.photos import is_unused
 
 
@@ -34,5 +34,7 @@ def check_writable(out: Path) -> None:
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+    """All of them or none, so that the same command can be given again."""
+    with filling(folder) as hidden:
+        for name, content in files.items():
+            write_atomically(hidden / name, content)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import nn
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
 from cuspid.errors import CuspidError
-from cuspid.files import replacing
+from cuspid.files import write_atomically
 from cuspid.training.task import Tensors
 
 
@@ -42,8 +42,7 @@ class State:
             for name, tensor in named.items()
         }
         rest = [self.history, optimiser["param_groups"], self.scheduler.state_dict()]
-        with replacing(path) as partial:
-            save_file(tensors, partial, {"state": json.dumps(rest)})
+        write_atomically(path, save(tensors, {"state": json.dumps(rest)}))
 
     def restore(self, path: Path) -> None:
         sections: dict[str, Tensors] = {"kept": {}, "memory": {}}
