@@ -96,13 +96,18 @@ def test_classes_are_balanced_in_training_only(colours, views):
     assert len(task.classes_valid) == len(dataset.part("valid"))
 
 
-def test_cached_features_equal_the_networks_and_are_not_computed_twice(colours, monkeypatch):
+@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-3), (True, 0.03)])
+def test_cached_features_equal_the_networks_and_are_not_computed_twice(
+    colours, monkeypatch, tmp_path, bfloat16, error
+):
+    monkeypatch.setenv("CUSPID_CACHE", str(tmp_path))
+    monkeypatch.setattr(features, "has_bfloat16", lambda: bfloat16)
     dataset = split_dataset(read_dataset(colours))
     exact, _ = prepared(dataset, views=0)
     quick, _ = prepared(dataset)
-    np.testing.assert_allclose(quick.inputs_valid, exact.inputs_valid, rtol=1e-3, atol=1e-4)
+    assert abs(quick.inputs_valid - exact.inputs_valid).max() < error * exact.inputs_valid.max()
 
-    monkeypatch.setattr(features.Graph, "run", lambda *_, **__: pytest.fail("not cached"))
+    monkeypatch.setattr(features, "_runner", lambda *_: lambda _: pytest.fail("not cached"))
     np.testing.assert_array_equal(
         prepared(dataset, dropout=0.5)[0].inputs_train, quick.inputs_train
     )

@@ -20,7 +20,7 @@ from cuspid.errors import CuspidError
 from cuspid.progress import track
 from cuspid.training.checkpoint import State
 from cuspid.training.recipe import Recipe
-from cuspid.training.task import Task
+from cuspid.training.task import Task, has_bfloat16
 
 log = logging.getLogger(__name__)
 
@@ -95,8 +95,8 @@ def fit(
 
 def _precision(recipe: Recipe, accelerator: Accelerator) -> torch.autocast:
     """On a GPU, the accelerator sees to this itself."""
-    able = accelerator.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.autocast("cpu", enabled=bool(recipe.cpu_bfloat16 and able))
+    able = accelerator.device.type == "cpu" and has_bfloat16()
+    return torch.autocast("cpu", enabled=recipe.cpu_bfloat16 and able)
 
 
 def _end_epoch(recipe: Recipe, state: State, figures: dict[str, float], seconds: float) -> None:

@@ -113,6 +113,11 @@ def draw(chances: NDArray[Any], count: int, random: np.random.Generator) -> NDAr
     return random.permutation(order[drawn.clip(max=len(order) - 1)])
 
 
+def has_bfloat16() -> bool:
+    """Whether this CPU has the instructions."""
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def in_threads(
     work: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> list[Result]:

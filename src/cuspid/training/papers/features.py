@@ -1,11 +1,13 @@
 """Running a network's frozen layers once, and keeping the result for runs on the same pictures."""
 
+import copy
 import hashlib
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from cuspid.bundle import Graph
@@ -15,7 +17,7 @@ from cuspid.evaluation.metrics import Array
 from cuspid.files import replacing
 from cuspid.photos import Pixels
 from cuspid.training.export import to_onnx
-from cuspid.training.task import in_threads, infer
+from cuspid.training.task import has_bfloat16, in_threads, infer
 
 _CHUNK = 32
 
@@ -32,8 +34,9 @@ class Frozen(nn.Module):
 def frozen_features(layers: nn.Module, pictures: Callable[[Array], Pixels], count: int) -> Array:
     """The features of `count` pictures, which `pictures` makes a few at a time from their indices.
 
-    On a CPU they go through ONNX Runtime in full precision, which is about twice as quick. Each
-    chunk is cached under its weights and pixels, so a killed run, or a variant, goes on from it.
+    On a CPU they run in bfloat16 if it has that, and otherwise through ONNX Runtime: either is
+    about twice as quick. Each chunk is cached under its weights and pixels, so a killed run, or a
+    variant, goes on from it.
     """
     network = Frozen(layers)
     weights = hashlib.sha256()
@@ -58,6 +61,14 @@ def frozen_features(layers: nn.Module, pictures: Callable[[Array], Pixels], coun
 def _runner(network: Frozen, example: Pixels, path: Path) -> Callable[[Pixels], Arrays]:
     if not all(weight.is_cpu for weight in network.parameters()):
         return lambda pixels: infer(network, pixels)
+    if has_bfloat16():
+        narrow = copy.deepcopy(network).bfloat16()
+
+        def run_narrow(pixels: Pixels) -> Arrays:
+            with torch.autocast("cpu"):
+                return infer(narrow, pixels, batch_size=8)
+
+        return run_narrow
     path.write_bytes(to_onnx(network, {"pixels": example}, {}).SerializeToString())
     graph = Graph(path)
 
