@@ -9,7 +9,7 @@ import cuspid
 from cuspid.bundle import Bundle
 from cuspid.datasets import Dataset, Sample
 from cuspid.datasets.dataset import Shape
-from cuspid.datasets.layouts import layout_of
+from cuspid.datasets.layouts import MIRRORED, layout_of
 from cuspid.dental.notation import ALL_TEETH
 from cuspid.errors import CuspidError
 from cuspid.networks.layout import LayoutHead
@@ -103,3 +103,13 @@ def test_numbered_boxes_train_a_model_that_screening_uses(tmp_path):
     assert {"view_right", "numbered_rightly", "numbered_wrongly"} <= set(manifest.quality)
     (record,) = cuspid.predict(data / "0.png", model=run.folder)
     assert record.width == 160
+
+
+def test_mirrored_boxes_get_mirrored_numbers_when_the_teeth_look_alike():
+    torch.manual_seed(0)
+    network, tokens = LayoutHead((16, 12), 12, 2, 0).eval(), torch.randn(384).expand(1, 193, 384)
+    boxes = torch.tensor(layout_of(drawn("left")).boxes[None]).float()
+    flipped = boxes[..., [2, 1, 0, 3]] * torch.tensor([-1, 1, -1, 1]) + torch.tensor([1, 0, 1, 0])
+    plain, mirror = (network(tokens, each)["teeth"][0] for each in (boxes, flipped))
+    torch.testing.assert_close(mirror[:, MIRRORED[:-1]], plain)
+    assert not torch.allclose(mirror, plain)

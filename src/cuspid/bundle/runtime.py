@@ -21,7 +21,8 @@ MANIFEST_FILE = "bundle.json"
 GRAPH_FILE = "model.onnx"
 ENCODER_FILE = "encoder.onnx"
 ENCODER_SIZE = (224, 168)
-ENCODER_GRID = (12, 16)
+ENCODER_PATCH = 14
+ENCODER_GRID = (ENCODER_SIZE[1] // ENCODER_PATCH, ENCODER_SIZE[0] // ENCODER_PATCH)
 """Rows and columns of patches."""
 ENCODER_WIDTH = 384
 SHIPPED = Path(__file__).parent / "shipped"

@@ -10,9 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cuspid.datasets.layouts import MIRRORED
 from cuspid.dental.notation import ALL_TEETH, position_of
 from cuspid.dental.terms import VIEWS
-from cuspid.screening.layout import SCENES
+from cuspid.screening.layout import LABELS, SCENES
 from cuspid.screening.numbering import PLACES
 
 TOKEN_WIDTH = 384
@@ -78,6 +79,7 @@ class LayoutHead(nn.Module):
         self.blocks = nn.ModuleList(_Block(width) for _ in range(depth))
         self.norm = nn.LayerNorm(width)
         self.register_buffer("traits", _traits())
+        self.other_side = nn.Buffer(torch.tensor(MIRRORED[: len(LABELS)]), persistent=False)
         self.tooth = nn.Linear(width, len(self.traits))
         self.view = _two_layers(2 * width, width, len(VIEWS))
         self.inverted = _two_layers(width, width, 2)
@@ -94,7 +96,13 @@ class LayoutHead(nn.Module):
         step = (self.rows // _REGIONS, self.columns // _REGIONS)
         regions = functional.avg_pool2d(features.permute(0, 3, 1, 2), step).flatten(1)
 
-        of_teeth = self._read_teeth(whole, patches, boxes, boxes if places is None else places)
+        places = boxes if places is None else places
+        of_teeth = self._read_teeth(whole, patches, boxes, places)
+        if not self.training:  # a second count from the other side, as mouths are symmetrical
+            left, top, right, bottom = places.unbind(2)
+            mirror = torch.stack([-right, top, -left, bottom], 2)
+            recounted = self._read_teeth(whole, patches, boxes, mirror)["teeth"]
+            of_teeth["teeth"] = (of_teeth["teeth"] + recounted[..., self.other_side]) / 2
         logits = {
             "scene": self.scene(torch.cat([whole, extent], 1)),
             "turn": self.turn(torch.cat([whole, self.dropout(regions)], 1)),

@@ -9,14 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cuspid.bundle.runtime import ENCODER_GRID, ENCODER_WIDTH
+from cuspid.bundle.runtime import ENCODER_GRID, ENCODER_PATCH, ENCODER_WIDTH
 from cuspid.dental.terms import GRADES
 from cuspid.networks.backbones import Normalise, create_backbone
 from cuspid.networks.encoder import BACKBONE
 
 BORROWED = ".borrowed"
 """The suffix of a weight that is the encoder's."""
-_PATCH = 14
 _RANK = 16
 _FIRST_ADAPTED = 4  # of 12 blocks; the earlier ones are dear to train, and general
 _LINEAR_LAYERS = ("attn.qkv", "attn.proj", "mlp.fc1", "mlp.fc2")
@@ -44,8 +43,8 @@ class SecondLook(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.cells = size // _PATCH
-        self.vit = create_backbone(BACKBONE, pretrained=False, img_size=self.cells * _PATCH)
+        self.cells = size // ENCODER_PATCH
+        self.vit = create_backbone(BACKBONE, pretrained=False, img_size=self.cells * ENCODER_PATCH)
         self.vit.requires_grad_(False)
         self.normalise = Normalise(self.vit)
         for depth, block in enumerate(self.vit.blocks):

@@ -29,7 +29,7 @@ PLACES = {
 """FDI number to arch, slot and dentition (1 is primary): an index into a tooth's evidence."""
 _NUMBERS = {place: fdi for fdi, place in PLACES.items()}
 
-SURE_FROM = 0.8
+SURE_FROM = 0.9
 """A tooth whose likeliest number is less probable than this gets none."""
 # The model sees all teeth at once, so their evidence is far from independent: it counts for less.
 _SLOT_WEIGHT = 0.5

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cuspid.bundle.runtime import ENCODER_SIZE, Arrays
+from cuspid.bundle.runtime import ENCODER_GRID, Arrays
 from cuspid.datasets.layouts import STRAY, UNNUMBERED, Layout
 from cuspid.dental.notation import ALL_TEETH, arch_of, is_back_tooth
 from cuspid.dental.terms import OCCLUSAL_VIEWS, VIEWS
@@ -16,8 +16,7 @@ from cuspid.screening.layout import SCENES, turned_boxes
 from cuspid.training.augment import placement, random_pose
 from cuspid.training.poses import Pose, mirror_image, moved_boxes
 
-_PATCH_SIDE = 14
-GRID = (ENCODER_SIZE[0] // _PATCH_SIDE, ENCODER_SIZE[1] // _PATCH_SIDE)
+GRID = ENCODER_GRID[::-1]
 UNKNOWN = UNNUMBERED
 """A target that no loss counts."""
 
@@ -50,7 +49,7 @@ def example(pose: Pose, random: np.random.Generator | None = None) -> dict[str, 
         if inverted == 0 and random.random() < 0.12:
             inverted, tilt = 1, -tilt
             layout = replace(layout, view=None, classes=np.full_like(layout.classes, UNKNOWN))
-        places = moved_boxes(places, placement(tilt, np.full(2, 0.5), 1))
+        places = moved_boxes(_from_aside(places, random), placement(tilt, np.full(2, 0.5), 1))
     return {
         "tokens": pose.tokens,
         "toothy": toothy.astype(np.float32),
@@ -91,6 +90,15 @@ def _as_found(layout: Layout, random: np.random.Generator) -> Layout:
         if intersections(false, layout.boxes).sum() < 0.5 * half.prod():
             boxes, classes = np.vstack([boxes, false]), np.append(classes, STRAY)
     return replace(layout, boxes=boxes, classes=classes)
+
+
+def _from_aside(places: Boxes, random: np.random.Generator) -> Boxes:
+    """As from a little further round the mouth, and above or below it, where the arches bow."""
+    slant, bow = random.normal(0, 0.3, 2)
+    sides = places[:, ::2] - places[:, ::2].mean()
+    middle = sides.mean(1, keepdims=True)
+    heights = (places[:, 1::2] - 0.5 + bow * middle**2) * np.exp(slant * middle)
+    return 0.5 + np.stack([sides * np.exp(slant * sides), heights], 2).reshape(-1, 4)
 
 
 def _with_teeth_outside_the_mirror(
