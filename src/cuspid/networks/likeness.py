@@ -35,15 +35,22 @@ class Likeness(nn.Module):
         return (points @ self.anchors.T - 1).exp()
 
     def solve(
-        self, features: Tensor, targets: Tensor, weights: NDArray[np.float64], penalty: float
+        self, views: Tensor, targets: Tensor, chances: NDArray[np.float64], penalty: float
     ) -> None:
-        """Ridge regression in the space of the kernel, by Nyström's method."""
+        """Ridge regression in the space of the kernel, by Nyström's method.
+
+        `views` are features by photo and view, and `chances` says how much each view counts.
+        """
+        features, weights = views.flatten(0, 1), np.tile(chances, len(views))
         self.centre.copy_(features.mean(0))
         self.spread.copy_(features.std(0) + 0.02)
         standard = ((features - self.centre) / self.spread).cpu().numpy()
         _, sizes, axes = randomized_svd(standard, min(_DIRECTIONS, *standard.shape), random_state=0)
-        # Partly whitened, so that the few largest directions, such as the light, do not rule.
-        self.directions[: len(axes)] = torch.tensor(axes / (sizes[:, None] + 1) ** 0.25)
+        if len(chances) > 1:
+            axes = _steadied((standard @ axes.T).reshape(*views.shape[:2], -1)) @ axes
+        else:  # partly whitened, so that the few largest directions, such as the light, do not rule
+            axes = axes / (sizes[:, None] + 1) ** 0.25
+        self.directions[: len(axes)] = torch.tensor(axes)
 
         points = self._embed(features)
         count = min(_ANCHORS, len(points.unique(dim=0)))
@@ -52,7 +59,7 @@ class Likeness(nn.Module):
 
         kernel = self._kernel(points)[:, :count].cpu().double().numpy()
         among = self._kernel(self.anchors)[:count, :count].cpu().double().numpy()
-        wanted = targets.cpu().numpy()
+        wanted = targets.cpu().numpy().repeat(len(chances), axis=0)
         mean = np.average(wanted, 0, weights)
         weighed = kernel.T * weights
         votes = np.linalg.solve(
@@ -60,3 +67,10 @@ class Likeness(nn.Module):
         )
         self.votes.weight.zero_()[:, :count] = torch.tensor(votes.T)
         self.votes.bias.copy_(torch.tensor(mean))
+
+
+def _steadied(views: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Axes that shrink whatever differs between views of one photo: its light, tilt and framing."""
+    changes = (views - views.mean(1, keepdims=True)).reshape(-1, views.shape[2])
+    variances, axes = np.linalg.eigh(changes.T @ changes / len(changes))
+    return np.asarray((axes / np.sqrt(variances + 0.5 * variances.mean() + 1e-6)).T)

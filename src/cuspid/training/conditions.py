@@ -94,8 +94,7 @@ class ConditionsTask(Task[ConditionsRecipe]):
             network.centre.copy_(patches.mean(0))
             network.spread.copy_(patches.std(0) + 0.1)
             network.prototypes.orthogonalise(30)
-        if not self.start or self.start.manifest.labels != self.labels:
-            self._solve_whole(network.whole)
+        self._solve_whole(network.whole, self.train, self.truth)
 
     def _encoded(self, part: Part, views: int) -> tuple[Arrays, NDArray[np.bool_]]:
         """The views of each photo in turn, and each photo's labels."""
@@ -110,12 +109,15 @@ class ConditionsTask(Task[ConditionsRecipe]):
         truth = np.array([[label in each.labels for label in self.labels] for each in samples])
         return joined(in_threads(encoded, samples, "Encoding photos")), truth
 
-    def _solve_whole(self, layer: Likeness) -> None:
-        features = np.hstack([self.train["tokens"][:, 0], self.train["summary"]])
+    def _solve_whole(self, layer: Likeness, encoded: Arrays, truth: NDArray[np.bool_]) -> None:
+        if self.start and self.start.manifest.labels == self.labels:
+            return  # a few photos must not replace what it knows
+        features = np.hstack([encoded["tokens"][:, 0], encoded["summary"]])
+        views = torch.tensor(features, dtype=torch.float32, device=layer.centre.device)
         layer.solve(
-            torch.tensor(features, dtype=torch.float32, device=layer.centre.device),
-            torch.tensor(_SURE * (2 * self.truth.repeat(self.recipe.views, axis=0) - 1)),
-            np.tile(self._view_chances, len(self.truth)),
+            views.unflatten(0, (len(truth), -1)),
+            torch.tensor(_SURE * (2 * truth - 1)),
+            self._view_chances,
             self.recipe.ridge,
         )
 
@@ -165,6 +167,10 @@ class ConditionsTask(Task[ConditionsRecipe]):
         entropy = functional.binary_cross_entropy_with_logits
         network.calibration.refit(logits, lambda fitted: entropy(fitted, truth, reduction="sum"))
         chosen = choose_thresholds(infer(network, *self.valid)["probabilities"], self.valid_truth)
+        # The valid part has done its work, so the whole-photo layer now learns from it too.
+        valid, _ = self._encoded("valid", self.recipe.views)
+        both = joined([self.train, valid]), np.vstack([self.truth, self.valid_truth])
+        self._solve_whole(network.whole, *both)
         return dict(zip(self.labels, chosen.round(2).tolist(), strict=True))
 
 

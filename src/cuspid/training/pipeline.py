@@ -67,13 +67,14 @@ def _train(task: Task[Any], start: Bundle | None, run: Run, accelerator: Acceler
 
 def write_bundle(task: Task[Any], network: nn.Module, folder: Path) -> Metrics:
     recipe, dataset = task.recipe, task.dataset
+    thresholds = task.calibrate(network.eval())
     export.round_to_half(network)
     manifest = Manifest(
         name=recipe.name,
         role=task.role,
         labels=task.labels,
         preprocessing=task.preprocessing,
-        thresholds=task.calibrate(network.eval()),
+        thresholds=thresholds,
         encoder_sha256=shipped_encoder().sha256 if task.uses_encoder else None,
         recipe=recipe.model_dump(mode="json", exclude={"weights", "start_from"}),
         data=_describe(dataset),
