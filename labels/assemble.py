@@ -2,10 +2,11 @@
 
 import argparse
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 from coco import write_coco
-from grading import KINDS, graded
+from grading import KINDS, graded, lone_restorations
 from sources import layouts, mouths, not_mouths, phantoms, rows_by_photo
 
 from cuspid.errors import CuspidError
@@ -14,11 +15,18 @@ from cuspid.errors import CuspidError
 def write_layout(given: argparse.Namespace) -> None:
     others = not_mouths(given.others.absolute()) if given.others else ()
     drawn = phantoms(given.out.absolute() / "drawn", given.drawn)
-    write_coco([*layouts(given.data, given.only), *others, *drawn], given.out)
+    labelled = [
+        replace(one, split="test" if one.patient in given.hold_out else "train")
+        if one.patient
+        else one
+        for one in layouts(given.data, given.only)
+    ]
+    write_coco([*labelled, *others, *drawn], given.out)
 
 
 def write_teeth(given: argparse.Namespace) -> None:
-    write_coco(list(graded(given.data, given.kind)), given.out)
+    lone = lone_restorations(given.data) if given.for_grader else ()
+    write_coco([*graded(given.data, given.kind), *lone], given.out)
 
 
 def write_conditions(given: argparse.Namespace) -> None:
@@ -47,9 +55,11 @@ def main() -> None:
     layout.add_argument("--others", type=Path, help="a folder of pictures that are not mouths")
     layout.add_argument("--drawn", type=int, default=0, help="add this many phantom patients")
     layout.add_argument("--only", default="", help="keep the photos whose path starts with this")
+    layout.add_argument("--hold-out", nargs="+", default=[], help="patients not to train on")
     layout.set_defaults(write=write_layout)
     teeth = add_set("teeth", "teeth with grades, and lesions")
     teeth.add_argument("--kind", choices=KINDS, help="leave all other teeth ungraded")
+    teeth.add_argument("--for-grader", action="store_true", help="add partly boxed photos")
     teeth.set_defaults(write=write_teeth)
     add_set("conditions", "the conditions in each photo").set_defaults(write=write_conditions)
 

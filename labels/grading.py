@@ -27,13 +27,22 @@ def graded(data: Path, kind: str | None = None) -> Iterator[Sample]:
         shapes = [shape for shape in sample.shapes if shape.label.casefold() in LESION_GRADES]
         for tooth, row, place in zip(teeth, matched, placed, strict=True):
             wanted = kind is None or kind in _kinds(tooth, {**row, **place})
-            label = tooth_label(tooth.fdi, _grade(tooth, row) if wanted else None)
+            grade = _grade(tooth, row) if wanted else None
+            label = tooth_label(tooth.fdi, grade, bool(row.get("restoration")))
             shapes.append(Shape(label, tooth.box, outlines.get(tooth.box, ())))
         yield replace(sample, shapes=tuple(shapes))
 
 
+def lone_restorations(data: Path) -> Iterator[Sample]:
+    """Restored teeth in the sources that have no outlines. Their other teeth are not boxed."""
+    for path, rows in rows_by_photo("grades.csv", data).items():
+        if path.relative_to(data).parts[0] not in ("teeth", "patients"):
+            label = tooth_label(None, 0, restored=True)
+            yield Sample(path, shapes=tuple(Shape(label, _box(row)) for row in rows), split="train")
+
+
 def _with_stumps(sample: Sample, rows: Sequence[Row]) -> Sample:
-    """teeth/ has no outline round most root stumps, so a row that fits no tooth adds one."""
+    """teeth/ leaves most stumps and metal crowns out, so a row that fits no tooth adds one."""
     matched = _row_of_each(labelled_teeth(sample), rows)
     added = (Shape("tooth", _box(row)) for row in rows if row not in matched)
     return replace(sample, shapes=(*sample.shapes, *added))

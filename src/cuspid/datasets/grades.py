@@ -2,7 +2,8 @@
 
 A shape is a tooth when its label is `tooth`, an FDI number, a grade, or several of these:
 `tooth 36 grade 2`, `36`, `grade 2`, `T36_G2`. `ungraded` in the place of a grade says that it is
-unknown. A tooth that states neither takes its grade from the lesions drawn on it.
+unknown. A tooth that states neither takes its grade from the lesions drawn on it. `restored` at
+the end marks a filling, a crown or a bracket.
 """
 
 import re
@@ -20,7 +21,7 @@ Box = tuple[float, float, float, float]
 LESION_GRADES = {"caries": 1, "cavity": 2, "root stump": 3}
 _TOOTH_LABEL = re.compile(
     r"(?=.)(?:tooth|teeth|fdi|t(?= ?\d))? ?(?P<fdi>\d\.?\d)? ?"
-    r"(?:(?:grade|g) ?(?P<grade>[0-3])|(?P<ungraded>ungraded))?"
+    r"(?:(?:grade|g) ?(?P<grade>[0-3])|(?P<ungraded>ungraded))?(?P<restored> restored)?"
 )
 
 
@@ -33,12 +34,14 @@ class LabelledTooth:
     """Its polygon, or the corners of its box."""
     lesions: tuple[tuple[int, NDArray[np.float64]], ...] = field(compare=False, repr=False)
     """The grade and outline of each lesion whose centre lies on it."""
+    restored: bool = False
 
 
-def tooth_label(fdi: int | None, grade: int | None) -> str:
+def tooth_label(fdi: int | None, grade: int | None, restored: bool = False) -> str:
     """The label to export a tooth under."""
     number = "" if fdi is None else f" {fdi}"
-    return f"tooth{number} " + ("ungraded" if grade is None else f"grade {grade}")
+    state = "ungraded" if grade is None else f"grade {grade}"
+    return f"tooth{number} {state}" + " restored" * restored
 
 
 def labelled_teeth(sample: Sample) -> list[LabelledTooth]:
@@ -59,7 +62,7 @@ def labelled_teeth(sample: Sample) -> list[LabelledTooth]:
         if grade is None and not label["ungraded"]:
             grade = max((lesion_grade for lesion_grade, _ in own), default=0)
         fdi = parse_tooth((label["fdi"] or "").replace(".", ""))
-        teeth.append(LabelledTooth(shape.box, fdi, grade, outline, own))
+        teeth.append(LabelledTooth(shape.box, fdi, grade, outline, own, bool(label["restored"])))
     return teeth
 
 

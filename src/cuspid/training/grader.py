@@ -25,11 +25,13 @@ from cuspid.networks.second_look import SecondLook
 from cuspid.networks.stages import Stages
 from cuspid.training import augment
 from cuspid.training.borrowing import encoder_weights
+from cuspid.training.fillings import can_be_filled, filled
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, draw, in_threads, infer
 from cuspid.training.tooth_crops import ROOM, ToothCrop, cut_teeth
 
 _LEAST_DECAYED = 30  # validation teeth needed to choose thresholds on
+_RESTORED_WEIGHT = 1.2  # how often a sound, restored tooth is drawn, against a decayed one
 _DEFAULT_THRESHOLDS = {"sound": 0.25, "decayed": 0.5}
 
 
@@ -40,6 +42,8 @@ class GraderRecipe(Recipe):
     """At most. Sound teeth that the network already gets right are drawn least."""
     top_grade: int = Field(3, ge=1, le=3)
     """Worse grades are learned, and reported as this one."""
+    paint_fillings: bool = True
+    """Show each tooth with decay outlined in its middle also filled with metal, as sound."""
     second_look: bool = True
     """Train the adapted encoder too. Without it, training is five times as quick."""
     second_from: float = Field(0.08, ge=0, le=1)
@@ -107,6 +111,10 @@ class GraderTask(Task[GraderRecipe]):
         self.train, self.grades, self.weights = self._teeth("train", ROOM)
         valid, self.valid_grades, _ = self._teeth("valid", self.recipe.margin)
         self.valid = np.stack([tooth.pixels for tooth in valid])
+        self.restored = np.array([tooth.restored for tooth in self.train])
+        self.fillable = np.flatnonzero(
+            [self.recipe.paint_fillings and can_be_filled(tooth) for tooth in self.train]
+        )
         self.difficulty = torch.full((len(self.train),), 0.25)
 
     def _teeth(
@@ -128,6 +136,7 @@ class GraderTask(Task[GraderRecipe]):
         return {"difficulty": self.difficulty}
 
     def plan(self, network: nn.Module, random: np.random.Generator) -> NDArray[np.int64]:
+        """Teeth by their index. After them come those of `fillable` again, to be shown filled."""
         sound = self.grades == 0
         # Capped, because the hardest "sound" teeth are mostly decay that nobody outlined.
         chances = self.weights * np.where(sound, 0.06 + self.difficulty.numpy().clip(max=0.15), 1)
@@ -135,17 +144,26 @@ class GraderTask(Task[GraderRecipe]):
         if sound.any() and not sound.all():
             chances[sound] *= 1.5 * chances[~sound].sum() / chances[sound].sum()
             count = min(count, 5 * int((~sound).sum()))  # a few decayed teeth, twice each at most
-        return draw(chances, count, random)
+        chances = np.where(sound & self.restored, _RESTORED_WEIGHT * self.weights, chances)
+        return draw(
+            np.append(chances, _RESTORED_WEIGHT * self.weights[self.fillable]), count, random
+        )
 
     def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
-        views = [self._view(self.train[index], random) for index in examples]
+        teeth = [
+            self.train[at] if at < len(self.train) else self._filled(at, random) for at in examples
+        ]
+        views = [self._view(tooth, random) for tooth in teeth]
         return {
             "pixels": np.stack([pixels for pixels, _ in views]),
             "maps": np.stack([maps for _, maps in views]),
-            "mapped": np.array([self.train[i].tooth is not None for i in examples], np.float32),
-            "grades": self.grades[examples],
+            "mapped": np.array([tooth.tooth is not None for tooth in teeth], np.float32),
+            "grades": np.array([tooth.grade for tooth in teeth], np.int64),
             "examples": examples,
         }
+
+    def _filled(self, example: int, random: np.random.Generator) -> ToothCrop:
+        return filled(self.train[self.fillable[example - len(self.train)]], random)
 
     def _view(
         self, tooth: ToothCrop, random: np.random.Generator
@@ -174,8 +192,9 @@ class GraderTask(Task[GraderRecipe]):
             taught = functional.cross_entropy(looks[0], looks[1].detach().softmax(1))
             grade = (grade + taught) / 2 + functional.cross_entropy(looks[1], batch["grades"])
         caries = 1 - looks.detach().mean(0).softmax(1)[:, 0]
-        seen = batch["examples"].cpu()
-        self.difficulty[seen] = 0.3 * self.difficulty[seen] + 0.7 * caries.cpu()
+        real = batch["examples"] < len(self.train)
+        seen = batch["examples"][real].cpu()
+        self.difficulty[seen] = 0.3 * self.difficulty[seen] + 0.7 * caries[real].cpu()
         maps = functional.binary_cross_entropy_with_logits(
             outputs["maps"],
             batch["maps"].expand_as(outputs["maps"]),

@@ -21,6 +21,7 @@ class ToothCrop:
     tooth: Matrix | None = None
     """Its outline in fractions of the crop, where the labels outline the lesions too."""
     lesions: tuple[tuple[int, Matrix], ...] = ()
+    restored: bool = False
 
 
 def cut_teeth(
@@ -42,11 +43,11 @@ def cut_teeth(
 def _cut(pixels: Pixels, tooth: LabelledTooth, grade: int, side: int, room: float) -> ToothCrop:
     picture = resize(crop(pixels, tooth.box, room), (side, side))
     if len(tooth.outline) <= 4 or (grade and not tooth.lesions):
-        return ToothCrop(picture, grade)
+        return ToothCrop(picture, grade, restored=tooth.restored)
     corner, extent = np.array(tooth.box[:2]), np.subtract(tooth.box[2:], tooth.box[:2]).clip(1e-6)
 
     def placed(outline: Matrix) -> Matrix:
         return np.asarray(((outline - corner) / extent + room) / (1 + 2 * room))
 
-    lesions = tuple((kind, placed(outline)) for kind, outline in tooth.lesions)
-    return ToothCrop(picture, grade, placed(tooth.outline), lesions)
+    lesions = tuple((kind, placed(outline)) for kind, outline in tooth.lesions if grade)
+    return ToothCrop(picture, grade, placed(tooth.outline), lesions, tooth.restored)

@@ -115,7 +115,8 @@ def _images(clinic: Clinic, visit: int) -> list[_Image]:
         labels = []
         for tooth, note in zip(record.teeth, notes, strict=True):
             x0, y0, x1, y1 = (round(value * scale, 1) for value in frame.place(tooth.box))
-            label = tooth_label(tooth.fdi, _grade(note.word, tooth, record))
+            is_filled = note.word is not None and note.word.mark == "filled"
+            label = tooth_label(tooth.fdi, _grade(note.word, tooth, record), is_filled)
             labels.append((label, [x0, y0, round(x1 - x0, 1), round(y1 - y0, 1)]))
         name, content = f"{patient[:12]}-{stored.id}.jpg", jpeg(frame.pixels)
         images.append(_Image(name, patient, content, width, height, labels))
