@@ -32,15 +32,18 @@ class Cost:
 
 
 def screen(folder: Path, out: Path) -> Cost:
-    command = [sys.executable, "-m", "cuspid", "screen", folder, "--out", out]
+    return cost_of("screen", folder, "--out", out, "--occlusal", "direct")
+
+
+def cost_of(*words: str | Path) -> Cost:
+    """Of one command, in a process of its own."""
+    command = [sys.executable, "-m", "cuspid", *words]
     start = time.perf_counter()
-    with subprocess.Popen(
-        [*command, "--occlusal", "direct"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
-        sys.exit(f"cuspid screen failed on {folder}")
+        sys.exit(f"This failed: cuspid {' '.join(map(str, words))}")
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 

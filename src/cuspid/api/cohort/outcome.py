@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cuspid.dental.notation import Notation
 from cuspid.dental.terms import OCCLUSAL_VIEWS
+from cuspid.progress import track
 from cuspid.reports.workbook import cohort_workbook
 from cuspid.screening.copies import CopyFinder
 from cuspid.screening.discovery import Problem, some_of
@@ -59,7 +60,7 @@ def sum_up(
 
     def records() -> Iterator[PatientRecord]:
         copies = CopyFinder()
-        for patient, folder in folders.items():
+        for patient, folder in track(folders.items(), "Making the sheet", len(folders)):
             record = read_result(screening.out / folder / RESULT)
             screening.patients.append(
                 ScreenedPatient(
