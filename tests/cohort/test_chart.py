@@ -119,3 +119,9 @@ def test_untrusted_photos_clear_nobody_and_accuse_nobody(photos):
     states, advice = conclusions([each for each in photos if each.status != "ok"])
     assert advice == "retake"
     assert set(states.values()) <= {"uncertain", "not_seen"}
+
+
+@pytest.mark.parametrize(("deep", "state"), [(True, "decayed"), (False, "uncertain")])
+def test_a_deep_cavity_needs_less_proof_than_early_decay(deep, state):
+    assert entry(36, photo("lower", tooth(36, 0.7, deep))).state == state
+    assert record([photo("lower", tooth(None, 0.7, deep))]).unnumbered[0].state == state

@@ -276,3 +276,10 @@ def test_a_turned_face_is_shown_as_an_upright_mouth_with_the_right_tooth_enlarge
     assert shown.to_examine == plain.to_examine
     (close_up,) = pictures(shown.to_examine[0].crops[0].picture)
     assert max(close_up.getpixel((close_up.width // 2, close_up.height // 2))) < 80
+
+
+def test_the_dentists_summary_counts_uncertain_teeth_that_have_no_number():
+    record = made_up.record([made_up.photo("lower", made_up.tooth(None, 0.7))])
+    report = patient_report(record, [Photo(np.zeros((75, 100, 3), np.uint8), 1000, 750)])
+    for _, dentist in printed(report):
+        assert "not counted for referral: 1 without a number." in dentist

@@ -19,8 +19,9 @@ from cuspid.screening.patient import ChartEntry, Dentition, Doubt, Sighting, Sur
 from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.screening.teeth import likeliest_decay
 
-DECAYED_FROM = 0.85
-"""Stricter than for one tooth in one photo: a healthy mouth gives some fifty chances to err."""
+DECAYED_FROM = {1: 0.85, 2: 0.6, 3: 0.6}
+"""By the likeliest grade. Stricter than for one tooth in one photo, since a healthy mouth gives
+some fifty chances to err; most of all for early decay, which a stain resembles."""
 SMALLEST_CLEAR_TOOTH = 24
 """Pixels, along the shorter side of its box."""
 _EDGE = 0.002
@@ -40,7 +41,7 @@ class Look:
 
     @property
     def is_alarming(self) -> bool:
-        return bool(self.tooth.grade) and self.probability >= DECAYED_FROM
+        return bool(self.tooth.grade) and self.probability >= DECAYED_FROM[_grade([self])]
 
     @property
     def trusted(self) -> bool:
@@ -126,7 +127,7 @@ def _fuse(fdi: int, looks: list[Look]) -> ChartEntry:
         )
 
     by_suspicion = sorted(looks, key=lambda look: (not look.trusted, -look.probability))
-    if any(look.tooth.grade for look in worst) and _agreed(worst) >= DECAYED_FROM:
+    if any(look.tooth.grade for look in worst) and _agreed(worst) >= DECAYED_FROM[_grade(worst)]:
         return entry(by_suspicion, state="decayed", grade=_grade(worst))
     doubt: Doubt
     if not all(map(_mostly_sound, by_surface.values())):
@@ -177,7 +178,7 @@ def unnumbered_suspects(photos: Sequence[PhotoRecord]) -> list[Suspect]:
             for index, photo in enumerate(photos)
             if photo.status == "ok" and photo.view == look.photo.view
         ]
-        return pooling.anywhere(same_view) >= DECAYED_FROM
+        return pooling.anywhere(same_view) >= DECAYED_FROM[_grade([look])]
 
     suspects = []
     for look in sorted(looks, key=lambda look: (not look.trusted, -look.probability)):

@@ -16,6 +16,7 @@ from cuspid.reports import marks, wording
 from cuspid.reports.odontogram import odontogram
 from cuspid.reports.patient.evidence import Evidence
 from cuspid.screening.patient import PatientRecord, Sighting
+from cuspid.screening.referral import fewest_teeth
 
 _CHART_ORDER = (
     *arch_teeth("upper"),
@@ -119,7 +120,10 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         reverse=True,
     )
     reasons = [wording.reason_sentence(reason, notation) for reason in record.referral.reasons]
-    if doubtful := [tooth.number for tooth in teeth if tooth.mark == marks.UNCERTAIN]:
+    doubtful = [tooth.number for tooth in teeth if tooth.mark == marks.UNCERTAIN]
+    if others := fewest_teeth([one for one in record.unnumbered if one.state == "uncertain"]):
+        doubtful.append(f"{others} without a number")
+    if doubtful:
         reasons.append(f"Uncertain, and not counted for referral: {', '.join(doubtful)}.")
     shown = [marks.SOUND, *(tooth.mark for tooth in teeth), marks.NOT_SEEN]
     dentition = f"{record.dentition} dentition" if record.dentition else "no tooth numbered"
