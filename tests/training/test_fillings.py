@@ -66,5 +66,6 @@ def test_restored_teeth_are_drawn_more_than_other_sound_ones(molar, tmp_path):
     task.prepare(None)
     random = np.random.default_rng(0)
     drawn = np.bincount(np.concatenate([task.plan(None, random) for _ in range(50)]))
-    assert drawn[2] > 5 * drawn[3:23].mean()
+    assert drawn[2] > 1.5 * drawn[3:23].mean()
+    assert drawn[[2, 23, 24]].sum() < 0.6 * drawn[:2].sum()
     assert task.batch(np.array([0, 23, 24]), random)["grades"].tolist() == [1, 0, 0]

@@ -8,7 +8,8 @@ from drawn_classes import groups_of
 
 import cuspid
 from cuspid.bundle import Bundle, Graph, shipped_encoder
-from cuspid.datasets import Dataset
+from cuspid.datasets import Dataset, read_dataset
+from cuspid.datasets.splits import split_dataset
 from cuspid.photos import crop
 from cuspid.photos.phantom import Phantom
 from cuspid.training import export
@@ -75,3 +76,14 @@ def test_a_fine_tuned_grader_is_small_and_outlives_the_shipped_encoder(
     later = SimpleNamespace(sha256="of a later release")
     monkeypatch.setattr("cuspid.bundle.runtime.shipped_encoder", lambda: later)
     np.testing.assert_array_equal(run.bundle.run(pixels=crops)["probabilities"], before)
+
+
+def test_the_starting_weights_are_blended_back_in(teeth_data):
+    recipe = find_recipe("grader").changed({"start_from": "shipped", "keep_start": 0.75})
+    task = create_task(recipe, split_dataset(read_dataset(teeth_data), (0.8, 0.1, 0.1)))
+    network = task.network()
+    bias = network.classify.bias.data.fill_(1)
+    task.prepare(network)
+    bias.fill_(5)
+    task.calibrate(network.eval())
+    assert bias.tolist() == [2] * 4

@@ -156,6 +156,7 @@ def test_a_few_decayed_teeth_are_not_drawn_over_and_over(tmp_path):
     task = create_task(find_recipe("grader"), Dataset(tmp_path, (), ()))
     task.train, task.grades = [None] * 1000, (np.arange(1000) < 10).astype(int)
     task.weights, task.difficulty = np.ones(1000), torch.zeros(1000)
+    task.restored, task.fillable = np.zeros_like(task.grades, bool), np.arange(0)
     assert np.bincount(task.plan(None, np.random.default_rng(0)))[:10].tolist() == [2] * 10
 
 

@@ -45,7 +45,7 @@ def filled(tooth: ToothCrop, random: np.random.Generator) -> ToothCrop:
     tint = _GUM ** (random.uniform(0, 0.9) + 0.25 * noise(4))[..., None]
     relief = 0.25 * noise(6) + 0.2 * noise(16) + random.uniform(0, 0.12) * noise(side // 2)
     shade = np.exp(random.uniform(-1.55, -0.5) + random.uniform(0.7, 1.6) * relief)
-    gleam = (noise(random.integers(10, 40)) + noise(5) - random.uniform(1.2, 3.5)).clip(0, 1)
+    gleam = (noise(int(random.integers(10, 40))) + noise(5) - random.uniform(1.2, 3.5)).clip(0, 1)
     seam = 1 - random.uniform(0, 0.5) * np.exp(-inside.clip(0) * 80)
     metal = light * (tint * (shade * seam)[..., None] + gleam[..., None])
     # Amalgam greys the enamel around it.

@@ -44,6 +44,8 @@ class GraderRecipe(Recipe):
     """Worse grades are learned, and reported as this one."""
     paint_fillings: bool = True
     """Show each tooth with decay outlined in its middle also filled with metal, as sound."""
+    keep_start: float = Field(0, ge=0, lt=1)
+    """With `start_from`: the share of the starting weights that is blended back in at the end."""
     second_look: bool = True
     """Train the adapted encoder too. Without it, training is five times as quick."""
     second_from: float = Field(0.08, ge=0, le=1)
@@ -108,6 +110,8 @@ class GraderTask(Task[GraderRecipe]):
         )
 
     def prepare(self, network: nn.Module) -> None:
+        kept = network.state_dict() if self.start and self.recipe.keep_start else {}
+        self.at_start = {name: t.clone() for name, t in kept.items() if t.is_floating_point()}
         self.train, self.grades, self.weights = self._teeth("train", ROOM)
         valid, self.valid_grades, _ = self._teeth("valid", self.recipe.margin)
         self.valid = np.stack([tooth.pixels for tooth in valid])
@@ -144,10 +148,13 @@ class GraderTask(Task[GraderRecipe]):
         if sound.any() and not sound.all():
             chances[sound] *= 1.5 * chances[~sound].sum() / chances[sound].sum()
             count = min(count, 5 * int((~sound).sum()))  # a few decayed teeth, twice each at most
-        chances = np.where(sound & self.restored, _RESTORED_WEIGHT * self.weights, chances)
-        return draw(
-            np.append(chances, _RESTORED_WEIGHT * self.weights[self.fillable]), count, random
-        )
+        restored = np.append(sound & self.restored, [True] * len(self.fillable)).astype(bool)
+        weights = np.append(self.weights, self.weights[self.fillable])[restored]
+        chances = np.append(chances, 0 * self.fillable)
+        if restored.any() and not sound.all():  # often, but at most half as often as decay in all
+            most = 0.5 * self.weights[~sound].sum() / weights.sum()
+            chances[restored] = weights * min(_RESTORED_WEIGHT, most)
+        return draw(chances, count, random)
 
     def batch(self, examples: NDArray[np.int64], random: np.random.Generator) -> Arrays:
         teeth = [
@@ -221,6 +228,9 @@ class GraderTask(Task[GraderRecipe]):
     def calibrate(self, network: nn.Module) -> dict[str, float]:
         """Undo the oversampling of decay, then choose the band in which to say "unsure"."""
         assert isinstance(network, Grader)
+        learned = network.state_dict()
+        for name, weight in self.at_start.items():
+            learned[name].lerp_(weight, self.recipe.keep_start)
         grades = torch.tensor(self.valid_grades)
 
         def logits() -> Tensor:

@@ -98,7 +98,7 @@ def _from_aside(places: Boxes, random: np.random.Generator) -> Boxes:
     sides = places[:, ::2] - places[:, ::2].mean()
     middle = sides.mean(1, keepdims=True)
     heights = (places[:, 1::2] - 0.5 + bow * middle**2) * np.exp(slant * middle)
-    return 0.5 + np.stack([sides * np.exp(slant * sides), heights], 2).reshape(-1, 4)
+    return np.asarray(0.5 + np.stack([sides * np.exp(slant * sides), heights], 2).reshape(-1, 4))
 
 
 def _with_teeth_outside_the_mirror(
