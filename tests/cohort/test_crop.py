@@ -7,6 +7,7 @@ from PIL import Image
 
 import cuspid
 from cuspid.datasets import read_dataset
+from cuspid.files import LOCK_FILE
 
 TEETH = {
     "front": [tooth(11), tooth(21), tooth(36), tooth(None)],
@@ -105,5 +106,5 @@ def test_an_interrupted_run_leaves_no_half_of_a_dataset(tmp_path, crop, monkeypa
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("cuspid.api.crop._write_table", interrupt)
         crop()
-    assert list((tmp_path / "out").iterdir()) == []
+    assert [path.name for path in (tmp_path / "out").iterdir()] in ([], [LOCK_FILE])
     assert len(crop().crops) == 3

@@ -28,7 +28,7 @@ def in_srgb(image: Image.Image, icc: bytes | None, nclx: Mapping[str, int] | Non
     if nclx and image.mode == "RGB" and (gamut := _WIDE_GAMUTS.get(nclx["color_primaries"])):
         light = cv2.transform(_LIGHT.round().astype(np.uint16)[np.asarray(image)], np.array(gamut))
         levels = np.interp(np.arange(65536), _LIGHT, np.arange(256)).round().astype(np.uint8)
-        return Image.fromarray(levels[light])
+        return Image.fromarray(levels[light.astype(np.intp)])
     return image
 
 

@@ -19,9 +19,10 @@ from cuspid.screening.patient import ChartEntry, Dentition, Doubt, Sighting, Sur
 from cuspid.screening.records import PhotoRecord, ToothRecord
 from cuspid.screening.teeth import likeliest_decay
 
-DECAYED_FROM = {1: 0.85, 2: 0.6, 3: 0.6}
-"""By the likeliest grade. Stricter than for one tooth in one photo, since a healthy mouth gives
-some fifty chances to err; most of all for early decay, which a stain resembles."""
+DECAYED_FROM = 0.85
+"""Stricter than for one tooth in one photo: a healthy mouth gives some fifty chances to err."""
+DEEP_FROM = 0.6
+"""Or this probability of a deep cavity, which is worse to miss and less like a stain."""
 SMALLEST_CLEAR_TOOTH = 24
 """Pixels, along the shorter side of its box."""
 _EDGE = 0.002
@@ -40,8 +41,12 @@ class Look:
         return self.tooth.caries_probability
 
     @property
+    def deep(self) -> float:
+        return sum(self.tooth.grade_probabilities[2:])
+
+    @property
     def is_alarming(self) -> bool:
-        return bool(self.tooth.grade) and self.probability >= DECAYED_FROM[_grade([self])]
+        return bool(self.tooth.grade) and _convinces(self.probability, self.deep)
 
     @property
     def trusted(self) -> bool:
@@ -127,8 +132,10 @@ def _fuse(fdi: int, looks: list[Look]) -> ChartEntry:
         )
 
     by_suspicion = sorted(looks, key=lambda look: (not look.trusted, -look.probability))
-    if any(look.tooth.grade for look in worst) and _agreed(worst) >= DECAYED_FROM[_grade(worst)]:
-        return entry(by_suspicion, state="decayed", grade=_grade(worst))
+    if any(look.tooth.grade for look in worst):
+        deep = pooling.agreed([look.deep for look in worst], [look.weight for look in worst])
+        if _convinces(_agreed(worst), deep):
+            return entry(by_suspicion, state="decayed", grade=_grade(worst))
     doubt: Doubt
     if not all(map(_mostly_sound, by_surface.values())):
         doubt = "possible_decay"
@@ -144,6 +151,10 @@ def _fuse(fdi: int, looks: list[Look]) -> ChartEntry:
     else:
         doubt = "biting_surface_not_seen" if is_back_tooth(fdi) else "outer_surface_not_seen"
     return entry(by_suspicion, state="uncertain", doubt=doubt)
+
+
+def _convinces(decay: float, deep: float) -> bool:
+    return decay >= DECAYED_FROM or deep >= DEEP_FROM
 
 
 def _agreed(looks: Sequence[Look]) -> float:
@@ -167,18 +178,17 @@ def unnumbered_suspects(photos: Sequence[PhotoRecord]) -> list[Suspect]:
     They cannot be matched from photo to photo, so a view's photos must convince together.
     """
     looks = [look for look in looks_at(photos) if look.tooth.fdi is None]
-    worst_in_photo: defaultdict[int, float] = defaultdict(float)
-    for look in looks:
-        index = look.sighting.photo
-        worst_in_photo[index] = max(worst_in_photo[index], look.probability)
 
     def view_convinces(look: Look) -> bool:
         same_view = [
-            worst_in_photo[index]
+            [other for other in looks if other.sighting.photo == index]
             for index, photo in enumerate(photos)
             if photo.status == "ok" and photo.view == look.photo.view
         ]
-        return pooling.anywhere(same_view) >= DECAYED_FROM[_grade([look])]
+        return _convinces(
+            pooling.anywhere([max((o.probability for o in own), default=0) for own in same_view]),
+            pooling.anywhere([max((o.deep for o in own), default=0) for own in same_view]),
+        )
 
     suspects = []
     for look in sorted(looks, key=lambda look: (not look.trusted, -look.probability)):
