@@ -1,8 +1,9 @@
 """Views, tooth numbers and the photo check on the labelled patients, from file to chart.
 
-    python benchmarks/numbering.py DATA [--part test] [--model RUN] [--spoiled]
+    python benchmarks/numbering.py DATA RUN... [--spoiled]
 
-DATA holds patients/. Photos go in under a neutral name, and the finder's own boxes are used.
+DATA holds patients/. Each RUN is a layout run, and is shown the patients of its test part. Photos
+go in under a neutral name, and the finder's own boxes are used.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from cuspid.screening.layout import turned_boxes
 from cuspid.screening.models import Models
 from cuspid.screening.reconcile import reconcile
 from cuspid.screening.records import PhotoRecord
+from cuspid.training.run import Run
 
 LABELS = Path(__file__).parents[1] / "labels" / "layout.jsonl"
 CLEAR_FROM = 0.5
@@ -114,22 +116,24 @@ def report_patients(rows: list[Row], records: list[PhotoRecord]) -> None:
     report("Each patient together", rows, together)
 
 
-def labelled(part: str) -> list[Row]:
+def held_out(run: Path) -> list[Row]:
+    patients = {entry.patient for entry in Run(run).split if entry.split == "test"} - {None}
     rows = map(json.loads, LABELS.read_text(encoding="utf-8").splitlines())
-    return [row for row in rows if "patient" in row and row["part"] == part]
+    return [row for row in rows if row.get("patient") in patients]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--part", choices=("train", "valid", "test"), default="test")
-    parser.add_argument("--model", action="append", default=[])
+    parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--spoiled", action="store_true", help="also turn and spoil each photo")
     given = parser.parse_args()
-    rows, models = labelled(given.part), Models.load(given.model)
+    loaded = {run: Models.load([run]) for run in given.runs}
+    work = [(row, models) for run, models in loaded.items() for row in held_out(run)]
+    rows = [row for row, _ in work]
 
     def screen_all(change: Change) -> list[PhotoRecord]:
-        return list(side_by_side(lambda row: screened(row, given.data, models, change), rows))
+        return list(side_by_side(lambda job: screened(job[0], given.data, job[1], change), work))
 
     records = screen_all(lambda photo: photo)
     report("Each photo alone", rows, records)
