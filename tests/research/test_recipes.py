@@ -96,16 +96,19 @@ def test_classes_are_balanced_in_training_only(colours, views):
     assert len(task.classes_valid) == len(dataset.part("valid"))
 
 
-@pytest.mark.parametrize(("bfloat16", "error"), [(False, 1e-3), (True, 0.03)])
 def test_cached_features_equal_the_networks_and_are_not_computed_twice(
-    colours, monkeypatch, tmp_path, bfloat16, error
+    colours, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("CUSPID_CACHE", str(tmp_path))
-    monkeypatch.setattr(features, "has_bfloat16", lambda: bfloat16)
     dataset = split_dataset(read_dataset(colours))
     exact, _ = prepared(dataset, views=0)
+    monkeypatch.setattr(features, "has_bfloat16", lambda: True)
+    rough, _ = prepared(dataset)
+    assert abs(rough.inputs_valid - exact.inputs_valid).max() < 0.03 * exact.inputs_valid.max()
+
+    monkeypatch.setattr(features, "has_bfloat16", lambda: False)  # and those are not reused
     quick, _ = prepared(dataset)
-    assert abs(quick.inputs_valid - exact.inputs_valid).max() < error * exact.inputs_valid.max()
+    np.testing.assert_allclose(quick.inputs_valid, exact.inputs_valid, rtol=1e-3, atol=1e-4)
 
     monkeypatch.setattr(features, "_runner", lambda *_: lambda _: pytest.fail("not cached"))
     np.testing.assert_array_equal(

@@ -35,11 +35,11 @@ def frozen_features(layers: nn.Module, pictures: Callable[[Array], Pixels], coun
     """The features of `count` pictures, which `pictures` makes a few at a time from their indices.
 
     On a CPU they run in bfloat16 if it has that, and otherwise through ONNX Runtime: either is
-    about twice as quick. Each chunk is cached under its weights and pixels, so a killed run, or a
-    variant, goes on from it.
+    about twice as quick. Each chunk is cached under its precision, weights and pixels, so a killed
+    run, or a variant, goes on from it.
     """
     network = Frozen(layers)
-    weights = hashlib.sha256()
+    weights = hashlib.sha256(b"bfloat16" * has_bfloat16())
     for tensor in (*network.parameters(), *network.buffers()):
         weights.update(tensor.cpu().numpy().tobytes())
 
