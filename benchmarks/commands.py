@@ -17,6 +17,8 @@ from pathlib import Path
 
 from screening import cost_of
 
+from cuspid.dental.notation import PERMANENT_TEETH
+
 SIZES = {"small": 1, "large": 10}
 PHOTOS = 60
 PATIENTS = 3
@@ -25,7 +27,7 @@ TRAINING = ("--recipe", "dchp", "--epochs", "1")
 
 
 def link_inputs(data: Path, work: Path, times: int) -> None:
-    """Class folders, photos of a new class, patients, and a sheet that grades 10,000 of them."""
+    """Class folders, photos of a new class, patients, and a sheet that grades many more."""
     draw = random.Random(times)
     classes = {
         "healthy": data / "teeth/images/train",
@@ -42,9 +44,8 @@ def link_inputs(data: Path, work: Path, times: int) -> None:
     for index, photo in enumerate(photos):
         (patient := work / "patients" / str(index // 6)).mkdir(parents=True, exist_ok=True)
         (patient / f"{index}.jpg").symlink_to(photo.absolute())
-    teeth = [10 * quadrant + place for quadrant in range(1, 5) for place in range(1, 9)]
     rows = [[row, *draw.choices("0012", k=32)] for row in range(SHEET_PATIENTS * times)]
-    lines = (",".join(map(str, row)) for row in [["patient", *teeth], *rows])
+    lines = (",".join(map(str, row)) for row in [["patient", *PERMANENT_TEETH], *rows])
     (work / "grades.csv").write_text("\n".join(lines), encoding="utf-8")
 
 

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cuspid.bundle.runtime import ENCODER_WIDTH
 from cuspid.datasets.layouts import MIRRORED
 from cuspid.dental.notation import ALL_TEETH, position_of
 from cuspid.dental.terms import VIEWS
 from cuspid.screening.layout import LABELS, SCENES
 from cuspid.screening.numbering import PLACES
 
-TOKEN_WIDTH = 384
 _HEADS = 6
 _PATCH_WIDTH = 24
 _REGIONS = 4  # along each side, for telling which way up a picture is
@@ -67,13 +67,13 @@ class LayoutHead(nn.Module):
         super().__init__()
         self.columns, self.rows = grid
         self.dropout = nn.Dropout(dropout)
-        self.patch = nn.Sequential(nn.Linear(TOKEN_WIDTH, _PATCH_WIDTH), nn.ReLU())
+        self.patch = nn.Sequential(nn.Linear(ENCODER_WIDTH, _PATCH_WIDTH), nn.ReLU())
         self.toothy = nn.Linear(_PATCH_WIDTH, 1)
-        self.scene = _two_layers(TOKEN_WIDTH + 2, 64, len(SCENES))
-        self.turn = _two_layers(TOKEN_WIDTH + _PATCH_WIDTH * _REGIONS**2, 96, 4)
+        self.scene = _two_layers(ENCODER_WIDTH + 2, 64, len(SCENES))
+        self.turn = _two_layers(ENCODER_WIDTH + _PATCH_WIDTH * _REGIONS**2, 96, 4)
 
-        self.look = nn.Linear(TOKEN_WIDTH, width)
-        self.whole = nn.Linear(2 * TOKEN_WIDTH, width)
+        self.look = nn.Linear(ENCODER_WIDTH, width)
+        self.whole = nn.Linear(2 * ENCODER_WIDTH, width)
         self.place = _two_layers(8, width, width)
         self.relate = _two_layers(6, 24, depth * _HEADS)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(depth))

@@ -2,10 +2,11 @@
 
 import io
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageCms
 
 # Linear light to linear sRGB, by the code of the primaries in ITU-T H.273.
@@ -14,8 +15,6 @@ _WIDE_GAMUTS = {
     12: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
 }
 _PERCEPTUAL_QUANTISER = 16
-_LEVELS = np.linspace(0, 1, 256)
-_LIGHT = 65535 * np.where(_LEVELS < 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
 
 
 def in_srgb(image: Image.Image, icc: bytes | None, nclx: Mapping[str, int] | None) -> Image.Image:
@@ -26,10 +25,19 @@ def in_srgb(image: Image.Image, icc: bytes | None, nclx: Mapping[str, int] | Non
     if nclx and nclx["transfer_characteristics"] == _PERCEPTUAL_QUANTISER:
         raise ValueError("the photo is in HDR (PQ), which would look washed out; save it as a JPEG")
     if nclx and image.mode == "RGB" and (gamut := _WIDE_GAMUTS.get(nclx["color_primaries"])):
-        light = cv2.transform(_LIGHT.round().astype(np.uint16)[np.asarray(image)], np.array(gamut))
-        levels = np.interp(np.arange(65536), _LIGHT, np.arange(256)).round().astype(np.uint8)
-        return Image.fromarray(levels[light.astype(np.intp)])
+        to_light, to_levels = _srgb_curves()
+        light = cv2.transform(to_light[np.asarray(image)], np.array(gamut))
+        return Image.fromarray(to_levels[np.asarray(light, np.uint16)])
     return image
+
+
+@cache
+def _srgb_curves() -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+    """Tables from 8-bit levels to 16-bit linear light, and back."""
+    levels = np.linspace(0, 1, 256)
+    light = 65535 * np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+    back = np.interp(np.arange(65536), light, np.arange(256))
+    return light.round().astype(np.uint16), back.round().astype(np.uint8)
 
 
 @lru_cache(maxsize=16)

@@ -42,7 +42,7 @@ class Look:
 
     @property
     def deep(self) -> float:
-        return sum(self.tooth.grade_probabilities[2:])
+        return self.tooth.deep_probability
 
     @property
     def is_alarming(self) -> bool:
@@ -178,10 +178,13 @@ def unnumbered_suspects(photos: Sequence[PhotoRecord]) -> list[Suspect]:
     They cannot be matched from photo to photo, so a view's photos must convince together.
     """
     looks = [look for look in looks_at(photos) if look.tooth.fdi is None]
+    in_photo = defaultdict(list)
+    for look in looks:
+        in_photo[look.sighting.photo].append(look)
 
     def view_convinces(look: Look) -> bool:
         same_view = [
-            [other for other in looks if other.sighting.photo == index]
+            in_photo[index]
             for index, photo in enumerate(photos)
             if photo.status == "ok" and photo.view == look.photo.view
         ]

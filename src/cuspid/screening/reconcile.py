@@ -44,8 +44,8 @@ def _one_sided(photos: Sequence[PhotoRecord]) -> Floats:
     cavities = np.zeros((2, SLOTS))
     for tooth in (tooth for photo in photos for tooth in photo.teeth):
         if tooth.fdi:
-            chances = tooth.grade_probabilities
-            cavities[PLACES[tooth.fdi][:2]] += (sum(chances[2:]) > 0.8) - (chances[0] > 0.8)
+            deep, sound = tooth.deep_probability, tooth.grade_probabilities[0]
+            cavities[PLACES[tooth.fdi][:2]] += (deep > 0.8) - (sound > 0.8)
     cavities = np.sign(cavities)
     marks = [gaps - gaps[:, ::-1], np.trunc((cavities - cavities[:, ::-1]) / 2)]
     return np.stack(marks)[..., : SLOTS // 2]

@@ -28,6 +28,11 @@ class ToothRecord(Record):
     def caries_probability(self) -> float:
         return 1 - self.grade_probabilities[0]
 
+    @property
+    def deep_probability(self) -> float:
+        """Of grade 2 or worse."""
+        return sum(self.grade_probabilities[2:])
+
 
 class PhotoRecord(Record):
     path: str

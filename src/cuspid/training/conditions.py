@@ -94,7 +94,8 @@ class ConditionsTask(Task[ConditionsRecipe]):
             network.centre.copy_(patches.mean(0))
             network.spread.copy_(patches.std(0) + 0.1)
             network.prototypes.orthogonalise(30)
-        self._solve_whole(network.whole, self.train, self.truth)
+        if self._learns_whole:
+            self._solve_whole(network.whole, (self.train, self.truth))
 
     def _encoded(self, part: Part, views: int) -> tuple[Arrays, NDArray[np.bool_]]:
         """The views of each photo in turn, and each photo's labels."""
@@ -109,10 +110,14 @@ class ConditionsTask(Task[ConditionsRecipe]):
         truth = np.array([[label in each.labels for label in self.labels] for each in samples])
         return joined(in_threads(encoded, samples, "Encoding photos")), truth
 
-    def _solve_whole(self, layer: Likeness, encoded: Arrays, truth: NDArray[np.bool_]) -> None:
-        if self.start and self.start.manifest.labels == self.labels:
-            return  # a few photos must not replace what it knows
-        features = np.hstack([encoded["tokens"][:, 0], encoded["summary"]])
+    @property
+    def _learns_whole(self) -> bool:
+        """A few photos must not replace what a starting model's whole-photo layer knows."""
+        return not self.start or self.start.manifest.labels != self.labels
+
+    def _solve_whole(self, layer: Likeness, *parts: tuple[Arrays, NDArray[np.bool_]]) -> None:
+        features = np.block([[own["tokens"][:, 0], own["summary"]] for own, _ in parts])
+        truth = np.vstack([labels for _, labels in parts])
         views = torch.tensor(features, dtype=torch.float32, device=layer.centre.device)
         layer.solve(
             views.unflatten(0, (len(truth), -1)),
@@ -167,10 +172,9 @@ class ConditionsTask(Task[ConditionsRecipe]):
         entropy = functional.binary_cross_entropy_with_logits
         network.calibration.refit(logits, lambda fitted: entropy(fitted, truth, reduction="sum"))
         chosen = choose_thresholds(infer(network, *self.valid)["probabilities"], self.valid_truth)
-        # The valid part has done its work, so the whole-photo layer now learns from it too.
-        valid, _ = self._encoded("valid", self.recipe.views)
-        both = joined([self.train, valid]), np.vstack([self.truth, self.valid_truth])
-        self._solve_whole(network.whole, *both)
+        if self._learns_whole:  # the valid part has done its work, so it is now learned from too
+            valid = self._encoded("valid", self.recipe.views)
+            self._solve_whole(network.whole, (self.train, self.truth), valid)
         return dict(zip(self.labels, chosen.round(2).tolist(), strict=True))
 
 
