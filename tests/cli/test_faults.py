@@ -1,7 +1,9 @@
 """Every command, given what users get wrong: a short message, no traceback, and nothing touched."""
 
+import errno
 import json
 import logging
+import os
 import shutil
 import sys
 import zipfile
@@ -99,6 +101,23 @@ def test_a_zip_that_leads_out_of_its_folder(refusal, tmp_path, command):
 def test_an_output_that_cannot_be_a_folder(refusal, tmp_path, command, out):
     (tmp_path / "knot").symlink_to("knot")
     assert out.partition("/")[0] in refusal(command, OUT=out)
+
+
+@pytest.mark.parametrize("command", taking("OUT"))
+def test_a_read_only_folder(refusal, tmp_path, monkeypatch, command):
+    def refusing(call):  # permissions would not stop a test that runs as root
+        def refuse(path, *others, **options):
+            if "sealed" in os.fspath(path):
+                raise OSError(errno.EROFS, os.strerror(errno.EROFS), path)
+            return call(path, *others, **options)
+
+        return refuse
+
+    (tmp_path / "sealed").mkdir()
+    for name in ("open", "mkdir"):
+        monkeypatch.setattr(os, name, refusing(getattr(os, name)))
+    message = refusal(command, OUT="sealed/out")
+    assert "sealed" in message and os.strerror(errno.EROFS) in message
 
 
 @pytest.mark.parametrize("command", taking("MODEL"))
