@@ -282,4 +282,4 @@ def test_the_dentists_summary_counts_uncertain_teeth_that_have_no_number():
     record = made_up.record([made_up.photo("lower", made_up.tooth(None, 0.7))])
     report = patient_report(record, [Photo(np.zeros((75, 100, 3), np.uint8), 1000, 750)])
     for _, dentist in printed(report):
-        assert "not counted for referral: 1 without a number." in dentist
+        assert "not counted for referral: at least 1 tooth without a number." in dentist

@@ -79,10 +79,14 @@ def sentence(phrase: str) -> str:
 
 
 def reason_sentence(reason: Reason, notation: Notation) -> str:
-    where = [tooth_list(reason.teeth, notation)] if reason.teeth else []
-    if reason.unnumbered:
-        where.append(f"at least {counted(reason.unnumbered, 'tooth', 'teeth')} without a number")
-    return sentence(f"{reason.text}: {'; '.join(where)}" if where else reason.text)
+    return teeth_sentence(reason.text, reason.teeth, reason.unnumbered, notation)
+
+
+def teeth_sentence(text: str, teeth: list[int], unnumbered: int, notation: Notation) -> str:
+    where = [tooth_list(teeth, notation)] if teeth else []
+    if unnumbered:
+        where.append(f"at least {counted(unnumbered, 'tooth', 'teeth')} without a number")
+    return sentence(f"{text}: {'; '.join(where)}" if where else text)
 
 
 def cautions(record: PatientRecord) -> list[str]:

@@ -120,11 +120,11 @@ def write_clinical(record: PatientRecord, evidence: Evidence, notation: Notation
         reverse=True,
     )
     reasons = [wording.reason_sentence(reason, notation) for reason in record.referral.reasons]
-    doubtful = [tooth.number for tooth in teeth if tooth.mark == marks.UNCERTAIN]
-    if others := fewest_teeth([one for one in record.unnumbered if one.state == "uncertain"]):
-        doubtful.append(f"{others} without a number")
-    if doubtful:
-        reasons.append(f"Uncertain, and not counted for referral: {', '.join(doubtful)}.")
+    doubtful = [tooth.fdi for tooth in teeth if tooth.fdi and tooth.mark == marks.UNCERTAIN]
+    others = fewest_teeth([one for one in record.unnumbered if one.state == "uncertain"])
+    if doubtful or others:
+        text = "Uncertain, and not counted for referral"
+        reasons.append(wording.teeth_sentence(text, doubtful, others, notation))
     shown = [marks.SOUND, *(tooth.mark for tooth in teeth), marks.NOT_SEEN]
     dentition = f"{record.dentition} dentition" if record.dentition else "no tooth numbered"
     return Clinical(
