@@ -20,6 +20,10 @@ def _drawn(dentition, decay, size):
     return [phantom.photo(view, size) for view in STANDARD_VIEWS]
 
 
+def _triangle_in(x0, y0, x1, y1):
+    return [(x0 + 5, y0 + 5), (x1 - 5, y0 + 5), (x0 + 5, y1 - 5)]
+
+
 def phantom_photos(dentition="permanent", decay=((36, 2), (16, 1)), findings=(), size=(480, 360)):
     """The records of the five views, and their pixels."""
     drawn = _drawn(dentition, decay, size)
@@ -40,6 +44,7 @@ def phantom_photos(dentition="permanent", decay=((36, 2), (16, 1)), findings=(),
                     fdi=tooth.fdi,
                     grade=tooth.grade,
                     grade_probabilities=_PROBABILITIES[tooth.grade],
+                    lesions=[_triangle_in(*tooth.box)] if tooth.grade else [],
                 )
                 for tooth in photo.teeth
             ],

@@ -18,8 +18,8 @@ STORED = Path(__file__).parent / "v1"
 
 def test_a_result_opens_whole():
     stored = json.loads((STORED / "result.json").read_bytes())
-    record = read_result(STORED / "result.json").model_dump(mode="json")
-    assert {name: record[name] for name in stored} == stored
+    record = read_result(STORED / "result.json").model_dump(mode="json", exclude_unset=True)
+    assert record == stored
 
 
 def test_a_run_opens_and_its_bundle_predicts(tmp_path):

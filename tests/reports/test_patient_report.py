@@ -266,7 +266,19 @@ def test_a_turned_face_is_shown_as_an_upright_mouth_with_the_right_tooth_enlarge
         ys, xs = np.nonzero(np.rot90(mask, -turn))
         return int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1
 
-    teeth = [changed(tooth, box=box_in_face(tooth.box)) for tooth in photos[4].teeth]
+    def point_in_face(x, y):
+        """A pixel's top left corner, which a turn makes another of its corners."""
+        x0, y0, x1, y1 = box_in_face((x, y, x + 1, y + 1))
+        return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)][turn]
+
+    teeth = [
+        changed(
+            tooth,
+            box=box_in_face(tooth.box),
+            lesions=[[point_in_face(*point) for point in lesion] for lesion in tooth.lesions],
+        )
+        for tooth in photos[4].teeth
+    ]
     taken = changed(photos[4], turn=turn, mouth=box_in_face((0, 0, 480, 360)), teeth=teeth)
     height, width = face.shape[:2]
     record = record_of([changed(taken, width=width, height=height)])
@@ -276,6 +288,20 @@ def test_a_turned_face_is_shown_as_an_upright_mouth_with_the_right_tooth_enlarge
     assert shown.to_examine == plain.to_examine
     (close_up,) = pictures(shown.to_examine[0].crops[0].picture)
     assert max(close_up.getpixel((close_up.width // 2, close_up.height // 2))) < 80
+
+
+def test_a_lesion_is_outlined_on_its_tooth_until_a_clinician_clears_it():
+    photos, pixels = phantom_photos(decay=((36, 2),))
+    (suspect,) = patient_report(record_of(photos[4:]), pixels[4:]).clinical.to_examine
+    picture = suspect.crops[0].picture
+    corner = np.array(re.search(r'd="M([\d.]+) ([\d.]+)m', picture).groups(), float)
+    points = np.array(re.search(r'<polygon points="([^"]+)"', picture)[1].split(), float)
+    assert all(points[:2] > corner) and all(points[:2] < corner + 10)
+
+    record = record_of(photos[4:])
+    filled = changed(record.chart[36], state="filled", grade=None, confirmed=True)
+    others = patient_report(changed(record, chart={36: filled}), pixels[4:]).clinical.other_teeth
+    assert ["<polygon" in tooth.crops[0].picture for tooth in others] == [False]
 
 
 def test_the_dentists_summary_counts_uncertain_teeth_that_have_no_number():

@@ -12,7 +12,7 @@ from cuspid.datasets.splits import split_dataset
 from cuspid.photos import load_photo
 from cuspid.photos.phantom import Phantom
 from cuspid.screening.models import Models
-from cuspid.screening.teeth import grade_probabilities
+from cuspid.screening.teeth import grade_boxes
 from cuspid.training.papers import bdd, dchp, features
 from cuspid.training.papers.augment import augmented
 from cuspid.training.papers.task import ClassifierTask
@@ -51,9 +51,9 @@ def test_a_classifier_of_grade_folders_learns_stops_early_and_grades_teeth(tmp_p
     assert run.metrics.test["kappa"].value == 1
 
     pixels = load_photo(data / "grade_2/0.png").pixels
-    grades = grade_probabilities(run.bundle, pixels, np.array([[0.08, 0.08, 0.92, 0.92]]))
-    assert grades.argmax() == 2
-    assert grades[0, 1] == grades[0, 3] == 0
+    (tooth,) = grade_boxes(run.bundle, pixels, np.array([[0.08, 0.08, 0.92, 0.92]]))
+    assert (tooth.grade, tooth.lesions) == (2, [])
+    assert tooth.probabilities[1] == tooth.probabilities[3] == 0
     assert Models.load([run.folder]).grader.folder == run.bundle.folder
 
 

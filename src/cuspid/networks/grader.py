@@ -22,7 +22,7 @@ _EMPTY_MAPS = torch.tensor([0.0, -3.5, -3.5])  # logits of tooth, caries and cav
 class Grader(nn.Module):
     """Gives `logits` of every grade, and `probabilities` whose last means `top_grade` or worse.
 
-    In training, each look gives logits and lesion maps.
+    `lesions` is the first look's map of decay. In training, each look gives logits and maps.
     """
 
     def __init__(
@@ -60,6 +60,7 @@ class Grader(nn.Module):
         return {
             "probabilities": torch.cat([chances[:, : self.top_grade], worst], 1),
             "logits": logits,
+            "lesions": self.maps(local)[:, 1:].sigmoid().amax(1),
         }
 
     def first_look(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
@@ -86,7 +87,7 @@ class Grader(nn.Module):
 
 
 def _map_layer(features: int) -> nn.Module:
-    """Not exported. It starts silent, so as not to jolt a fine-tuned trunk."""
+    """It starts silent, so as not to jolt a fine-tuned trunk."""
     layer = nn.Conv2d(features, 3 * 4, 1)
     nn.init.zeros_(layer.weight)
     layer.bias = nn.Parameter(_EMPTY_MAPS.repeat_interleave(4))

@@ -16,7 +16,7 @@ from cuspid.screening.layout import span_of, turned_boxes
 from cuspid.screening.models import Models
 from cuspid.screening.numbering import number_photos
 from cuspid.screening.records import PhotoRecord, ToothRecord
-from cuspid.screening.teeth import decide_grade, find_teeth, grade_probabilities
+from cuspid.screening.teeth import find_teeth, grade_boxes
 from cuspid.screening.views import OcclusalByArch, decide_view
 
 __all__ = ["DETAIL", "Examined", "OcclusalByArch", "examine", "load_and_examine"]
@@ -72,7 +72,7 @@ def _screen(
     framed, boxes, reading = read_upright(models.layout, framed, found.boxes)
     picture, resembles = framed.picture, reading.resembles
     viewing = decide_view(reading.views, name, occlusal)
-    grades = grade_probabilities(models.grader, picture.pixels, boxes).round(4)
+    grades = grade_boxes(models.grader, picture.pixels, boxes)
     conditions = check_conditions(models.conditions, picture)
     record = PhotoRecord(
         path=name,
@@ -92,11 +92,12 @@ def _screen(
             ToothRecord(
                 box=in_pixels(box),
                 score=round(float(score), 4),
-                grade=decide_grade(row, models.grader.manifest.thresholds),
-                grade_probabilities=tuple(row),
+                grade=graded.grade,
+                grade_probabilities=tuple(graded.probabilities),
+                lesions=[[in_pixels((x, y, x, y))[:2] for x, y in one] for one in graded.lesions],
                 resembles=likeness,
             )
-            for box, score, row, likeness in zip(
+            for box, score, graded, likeness in zip(
                 boxes, found.scores, grades, resembles, strict=True
             )
         ],

@@ -21,6 +21,8 @@ class ToothRecord(Record):
     grade: int | None
     """None when the grader is unsure."""
     grade_probabilities: tuple[float, float, float, float]
+    lesions: list[list[tuple[int, int]]] = []
+    """Unless it is sound: the corners of each region in which the grader sees decay."""
     resembles: dict[int, float] = {}
     """Evidence for numbering, never a result: what the tooth looks like, were there no mirror."""
 

@@ -13,6 +13,7 @@ from cuspid.dental.grade_names import grades_named
 from cuspid.dental.terms import GRADES
 from cuspid.photos import Pixels, crop
 from cuspid.screening.boxes import Boxes, areas, intersections, overlaps
+from cuspid.screening.lesions import Points, outline_lesions
 
 Scores = NDArray[np.floating[Any]]
 
@@ -26,6 +27,15 @@ class FoundTeeth:
     boxes: Boxes
     """In fractions of the photo, best first."""
     scores: Scores
+
+
+@dataclass(frozen=True)
+class GradedTooth:
+    probabilities: Scores
+    """Of grades 0 to 3. A grade that the grader never learned gets 0."""
+    grade: int | None
+    lesions: list[Points]
+    """In fractions of the photo. A sound tooth has none."""
 
 
 def find_teeth(finder: Bundle, pixels: Pixels, threshold: float | None = None) -> FoundTeeth:
@@ -56,14 +66,20 @@ def decode_teeth(scores: Scores, boxes: Boxes, threshold: float) -> FoundTeeth:
     return FoundTeeth(voted[kept], peak_scores[kept])
 
 
-def grade_probabilities(grader: Bundle, pixels: Pixels, boxes: Boxes) -> Scores:
-    """A row for each box, over grades 0 to 3. A grade that the grader never learned gets 0."""
+def grade_boxes(grader: Bundle, pixels: Pixels, boxes: Boxes) -> list[GradedTooth]:
+    if not len(boxes):
+        return []
+    thresholds, margin = grader.manifest.thresholds, grader.manifest.preprocessing.margin
+    outputs = grader.look([crop(pixels, box, margin) for box in boxes])
     probabilities = np.zeros((len(boxes), len(GRADES)))
-    if len(boxes):
-        crops = [crop(pixels, box, grader.manifest.preprocessing.margin) for box in boxes]
-        learned = list(grades_named(grader.manifest.labels) or ())
-        probabilities[:, learned] = grader.look(crops)["probabilities"]
-    return probabilities
+    probabilities[:, list(grades_named(grader.manifest.labels) or ())] = outputs["probabilities"]
+    teeth = []
+    for index, (box, row) in enumerate(zip(boxes, probabilities.round(4), strict=True)):
+        grade, lesions = decide_grade(row, thresholds), []
+        if grade != 0 and "lesion" in thresholds:
+            lesions = outline_lesions(outputs["lesions"][index], thresholds["lesion"], box, margin)
+        teeth.append(GradedTooth(row, grade, lesions))
+    return teeth
 
 
 def decide_grade(probabilities: Scores, thresholds: dict[str, float]) -> int | None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -20,19 +19,18 @@ from cuspid.dental.grade_names import grades_named
 from cuspid.errors import CuspidError
 from cuspid.evaluation import metrics
 from cuspid.networks.calibration import Calibration
-from cuspid.networks.grader import MAP_STRIDE, Grader
+from cuspid.networks.grader import Grader
 from cuspid.networks.second_look import SecondLook
 from cuspid.networks.stages import Stages
 from cuspid.training import augment
 from cuspid.training.borrowing import encoder_weights
 from cuspid.training.fillings import can_be_filled, filled
+from cuspid.training.grader_thresholds import choose_band, choose_outline
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, draw, in_threads, infer
 from cuspid.training.tooth_crops import ROOM, ToothCrop, cut_teeth
 
-_LEAST_DECAYED = 30  # validation teeth needed to choose thresholds on
 _RESTORED_WEIGHT = 1.2  # how often a sound, restored tooth is drawn, against a decayed one
-_DEFAULT_THRESHOLDS = {"sound": 0.25, "decayed": 0.5}
 
 
 class GraderRecipe(Recipe):
@@ -115,6 +113,7 @@ class GraderTask(Task[GraderRecipe]):
         self.train, self.grades, self.weights = self._teeth("train", ROOM)
         valid, self.valid_grades, _ = self._teeth("valid", self.recipe.margin)
         self.valid = np.stack([tooth.pixels for tooth in valid])
+        self.valid_lesions = np.stack([t.maps(self.recipe.size)[1:].max(0) >= 0.5 for t in valid])
         self.restored = np.array([tooth.restored for tooth in self.train])
         self.fillable = np.flatnonzero(
             [self.recipe.paint_fillings and can_be_filled(tooth) for tooth in self.train]
@@ -181,15 +180,7 @@ class GraderTask(Task[GraderRecipe]):
         pose = augment.random_pose(random, 15, 0.08, turned=0.2)
         matrix = augment.placement(pose, random.normal(0.5, 0.022, 2), zoom)
         pixels = augment.relight(augment.warp(tooth.pixels, matrix, (size, size)), random, 0.8)
-
-        maps = np.zeros((3, size, size), np.uint8)
-        for kind, outline in () if tooth.tooth is None else ((0, tooth.tooth), *tooth.lesions):
-            corners = (augment.moved(outline, matrix) * size).round().astype(np.int32)
-            cv2.fillPoly(maps[min(kind, 2)], [corners], (1,))
-        cells = maps.reshape(3, size // MAP_STRIDE, MAP_STRIDE, -1, MAP_STRIDE).mean((2, 4))
-        # A thin fissure fills little of its cell, and marks it all the same.
-        covered = (cells * np.array([1, 5, 3])[:, None, None]).clip(max=1).astype(np.float32)
-        return augment.degrade(pixels, random), covered
+        return augment.degrade(pixels, random), tooth.maps(size, matrix)
 
     def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
         outputs = network(batch["pixels"])
@@ -244,23 +235,11 @@ class GraderTask(Task[GraderRecipe]):
         doubted, network.second = network.is_doubtful(logits()), second
         if second:
             refit(network.second_calibration, logits()[doubted], grades[doubted])
-        caries = 1 - infer(network, self.valid)["probabilities"][:, 0]
-        return choose_band(caries, self.valid_grades > 0)
+        outputs = infer(network, self.valid)
+        band = choose_band(1 - outputs["probabilities"][:, 0], self.valid_grades > 0)
+        return band | choose_outline(outputs["lesions"], self.valid_lesions)
 
     def inputs(self, bundle: Bundle, samples: Sequence[Sample]) -> Arrays:
         size, margin = self.recipe.size, self.recipe.margin
         cuts = (cut_teeth(sample, self.grade_of, size, margin, margin) for sample in samples)
         return bundle.inputs([self.valid[0], *(tooth.pixels for cut in cuts for tooth in cut)])
-
-
-def choose_band(caries: NDArray[np.float32], decayed: NDArray[np.bool_]) -> dict[str, float]:
-    """Sound is where about 8% of decayed teeth fall; decayed is where F1 is best."""
-    if decayed.sum() < _LEAST_DECAYED:
-        return _DEFAULT_THRESHOLDS
-    steps = np.arange(0.3, 0.61, 0.01)
-    called = caries >= steps[:, None]
-    f1 = 2 * (called & decayed).sum(1) / (called.sum(1) + decayed.sum())
-    return {
-        "sound": round(float(np.clip(np.quantile(caries[decayed], 0.08), 0.1, 0.3)), 2),
-        "decayed": round(float(steps[np.convolve(f1, np.hanning(7), "same").argmax()]), 2),
-    }

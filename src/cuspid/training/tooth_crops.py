@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from cuspid.datasets.dataset import Sample
 from cuspid.datasets.grades import LabelledTooth, labelled_teeth
+from cuspid.networks.grader import MAP_STRIDE
 from cuspid.photos import Pixels, crop, load_photo, resize
 from cuspid.screening.examine import DETAIL
-from cuspid.training.augment import Matrix
+from cuspid.training.augment import Matrix, moved
 
 ROOM = 0.3
 """The share of a tooth's box that is kept on each side of it."""
+_IN_PLACE = np.eye(2, 3)
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,16 @@ class ToothCrop:
     """Its outline in fractions of the crop, where the labels outline the lesions too."""
     lesions: tuple[tuple[int, Matrix], ...] = ()
     restored: bool = False
+
+    def maps(self, size: int, placement: Matrix = _IN_PLACE) -> NDArray[np.float32]:
+        """Where the tooth, its caries and its cavities lie, in the cells of the grader's maps."""
+        maps = np.zeros((3, size, size), np.uint8)
+        for kind, outline in () if self.tooth is None else ((0, self.tooth), *self.lesions):
+            corners = (moved(outline, placement) * size).round().astype(np.int32)
+            cv2.fillPoly(maps[min(kind, 2)], [corners], (1,))
+        cells = maps.reshape(3, size // MAP_STRIDE, MAP_STRIDE, -1, MAP_STRIDE).mean((2, 4))
+        # A thin fissure fills little of its cell, and marks it all the same.
+        return np.asarray((cells * np.array([1, 5, 3])[:, None, None]).clip(max=1), np.float32)
 
 
 def cut_teeth(

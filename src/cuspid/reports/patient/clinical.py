@@ -33,6 +33,7 @@ _CONDITION_STATES = {
 }
 _NOTES = {
     "to_examine": "Under each crop is the model's decay score in that photo alone. "
+    "A dotted line shows roughly where it sees decay. "
     "A score ranks teeth; it is not the chance that this tooth is decayed. "
     "Brackets, restorations, stains and shadows can be mistaken for decay.",
     "unnumbered": "Those with a grade count for referral. One tooth may appear here more than "
@@ -164,11 +165,13 @@ def _chart_note(record: PatientRecord) -> str:
     return f"{note} The model does not chart fillings or missing teeth."
 
 
-def _crop(record: PatientRecord, evidence: Evidence, sighting: Sighting, pixels: int) -> Crop:
+def _crop(record: PatientRecord, evidence: Evidence, sighting: Sighting, mark: marks.Mark) -> Crop:
     photo = record.photos[sighting.photo]
     tooth = photo.teeth[sighting.tooth]
     reading = _percent(tooth.caries_probability) if photo.status == "ok" else "poor photo"
-    picture = evidence.close_up(sighting.photo, tooth.box, pixels)
+    pixels = _LARGE_CROP if mark.concern else _SMALL_CROP
+    lesions = tooth.lesions if mark.concern and photo.status == "ok" else []
+    picture = evidence.close_up(sighting.photo, tooth.box, pixels, lesions)
     return Crop(picture, sighting.photo + 1, f"Photo {sighting.photo + 1} · {reading}")
 
 
@@ -188,8 +191,8 @@ def _charted(record: PatientRecord, evidence: Evidence, fdi: int, notation: Nota
         facts.append(f"Seen: {', '.join(entry.surfaces).replace('buccal', outer)}")
     if entry.confirmed:
         facts.insert(0, "Clinician's entry")
-    count, pixels = (_VIEWS_OF_A_SUSPECT, _LARGE_CROP) if mark.concern else (1, _SMALL_CROP)
-    crops = [_crop(record, evidence, seen, pixels) for seen in entry.sightings[:count]]
+    count = _VIEWS_OF_A_SUSPECT if mark.concern else 1
+    crops = [_crop(record, evidence, seen, mark) for seen in entry.sightings[:count]]
     return Tooth(fdi, format_tooth(fdi, notation), tooth_name(fdi).capitalize(), mark, facts, crops)
 
 
@@ -215,7 +218,7 @@ def _unnumbered(record: PatientRecord, evidence: Evidence) -> list[Tooth]:
     for suspect in sorted(record.unnumbered, key=lambda suspect: -suspect.decay_probability):
         view = wording.VIEW_NAMES[record.photos[suspect.photo].view or "other"]
         mark = marks.suspect_mark(suspect, record)
-        crop = _crop(record, evidence, suspect, _LARGE_CROP)
+        crop = _crop(record, evidence, suspect, mark)
         teeth.append(Tooth(None, "", view, mark, [], [crop]))
     return sorted(teeth, key=lambda tooth: -tooth.mark.concern)
 

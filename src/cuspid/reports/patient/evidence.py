@@ -68,8 +68,10 @@ class Evidence:
         frame = self._frames[index]
         return frame.width / frame.height if frame else 1
 
-    def close_up(self, index: int, box: Box, pixels: int) -> str | None:
-        """A square about `box`, with its corners marked and nothing drawn over what is in it."""
+    def close_up(
+        self, index: int, box: Box, pixels: int, lesions: Sequence[Sequence[tuple[int, int]]] = ()
+    ) -> str | None:
+        """A square about `box`, with its corners marked, and a dotted line round each lesion."""
         frame = self._frames[index]
         if frame is None:
             return None
@@ -79,11 +81,19 @@ class Evidence:
         top = min(max((y0 + y1 - side) // 2, 0), frame.height - side)
         square = frame.part((left, top, left + side, top + side))
         pixels = min(pixels, max(square.shape[:2]))
-        corners = zip(box, (left, top) * 2, strict=True)
+
+        def in_square(placed: Box) -> list[float]:
+            corners = zip(placed, (left, top) * 2, strict=True)
+            return [round(100 * (corner - start) / side, 1) for corner, start in corners]
+
         return render(
             "close_up.svg",
             picture=inline_picture(resize(square, (pixels, pixels))),
-            box=[min(max(100 * (corner - start) / side, 2), 98) for corner, start in corners],
+            box=[min(max(corner, 2), 98) for corner in in_square(box)],
+            lesions=[
+                [at for point in lesion for at in in_square(frame.place(point * 2))[:2]]
+                for lesion in lesions
+            ],
         )
 
     def _reading(self, photo: PhotoRecord, tooth: ToothRecord) -> Mark:

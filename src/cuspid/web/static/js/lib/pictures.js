@@ -37,16 +37,18 @@ export class Pictures {
     return this.#load(svg("image", { width, height, preserveAspectRatio: "none" }), "href", photo, "screen");
   }
 
-  /** A square close-up, with the box marked. */
-  crop(photo, record, storedBox, label) {
+  /** A square close-up, with the box and any lesions marked. */
+  crop(photo, record, storedBox, label, lesions = []) {
     const frame = frameOf(record);
     const box = frame.show(storedBox);
     const [x0, y0, x1, y1] = box;
     const side = Math.min(Math.max(x1 - x0, y1 - y0) * (1 + 2 * CROP_MARGIN), frame.width, frame.height);
     const start = (middle, limit) => Math.min(Math.max(middle - side / 2, 0), limit - side);
     const viewBox = [start((x0 + x1) / 2, frame.width), start((y0 + y1) / 2, frame.height), side, side];
+    const corners = (lesion) => lesion.map((point) => frame.show([...point, ...point]).slice(0, 2)).join(" ");
     return svg("svg.crop", { viewBox: viewBox.join(" "), role: "img", "aria-label": label },
-      this.layer(photo, frame), svg("rect", rectangle(box)));
+      this.layer(photo, frame), svg("rect", rectangle(box)),
+      lesions.map((lesion) => svg("polygon", { points: corners(lesion) })));
   }
 }
 

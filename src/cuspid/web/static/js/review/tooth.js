@@ -23,13 +23,14 @@ function verdictLine(review, { state, grade, doubt, word, decay_probability: pro
     words.joined("Model", words.about.doubts[doubt], probability != null && `${words.chance(probability)} for decay`))];
 }
 
-function cropButton(review, pictures, outline, index) {
+function cropButton(review, pictures, outline, index, suspect) {
   const record = review.recordOf(outline.place.photo);
   const view = words.joined(words.about.views[record.view] ?? "Photo", record.status !== "ok" && "poor photo");
+  const lesions = suspect && record.status === "ok" ? outline.lesions : [];
   return h("button.sighting", {
     type: "button", "data-key": `crop-${index}`, "aria-pressed": String(review.isSelected(outline)),
     onclick: () => review.select(outline),
-  }, pictures.crop(outline.place.photo, record, outline.box, "Close-up"), h("span", view));
+  }, pictures.crop(outline.place.photo, record, outline.box, "Close-up", lesions), h("span", view));
 }
 
 /** The one that decided the finding, and then the largest: a sliver comes last. */
@@ -42,6 +43,7 @@ export function toothPanel(review, pictures) {
   const { fdi, place } = review.selection;
   const finding = review.finding(review.selection);
   if (!finding) return h("p.muted", "Choose a tooth on the chart or in a photo to see it close up.");
+  const suspect = ["decayed", "uncertain"].includes(finding.state);
   const step = (label, by) => h("button.quiet.square", {
     type: "button", "data-key": label, "aria-label": label, onclick: () => actions.stepAlong(review, by),
   }, icon(by < 0 ? "back" : "next"));
@@ -56,7 +58,7 @@ export function toothPanel(review, pictures) {
       h("div.actions", step("Previous tooth", -1), step("Next tooth", 1))),
     h("p.tags", { role: "status" }, verdictLine(review, finding)),
     h("div.sightings", finding.outlines.length
-      ? tellingFirst(review, finding.outlines).map((outline, index) => cropButton(review, pictures, outline, index))
+      ? tellingFirst(review, finding.outlines).map((outline, index) => cropButton(review, pictures, outline, index, suspect))
       : h("p.muted", "No photo shows this tooth under its number. If you can see it in one, add a box there.")),
     h("div.marks", { role: "group", "aria-label": "Your finding" }, CHOICES.map(choice)),
     h("div.actions.spread",
