@@ -113,9 +113,10 @@ def test_two_processes_train_as_one(conditions_run, conditions_data, tmp_path):
 
 
 @pytest.mark.parametrize("role", ["finder", "conditions"])
-def test_shipped_weights_are_recoverable(role, conditions_data):
-    bundle = Bundle.shipped(role)
-    recipe = find_recipe(role).changed({"start_from": "shipped"})
+def test_exported_weights_are_recoverable(role, conditions_data, conditions_run):
+    bundle = conditions_run.bundle if role == "conditions" else Bundle.shipped(role)
+    trained = {**bundle.manifest.recipe, "start_from": str(bundle.folder)}
+    recipe = find_recipe(role).changed(trained)
     network = create_task(recipe, Dataset(conditions_data, (), ())).network()
     inputs = bundle.inputs([load_photo(conditions_data / "caries" / "0.png").pixels])
     with pytest.raises(cuspid.CuspidError, match="disagrees"):

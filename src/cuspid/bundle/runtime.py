@@ -76,16 +76,20 @@ class Graph:
                 )
             return self._session
 
+    @property
+    def input_names(self) -> list[str]:
+        return [wanted.name for wanted in self.session().get_inputs()]
+
     def run(self, **inputs: NDArray[Any]) -> Arrays:
         session = self.session()
         names = [output.name for output in session.get_outputs()]
-        taken = {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()}
+        taken = {name: inputs[name] for name in self.input_names}
         return dict(zip(names, session.run(names, taken), strict=True))
 
 
 @cache
 def shipped_encoder() -> Graph:
-    """Frozen DINOv2-small: `pixels`, of `ENCODER_SIZE`, to `tokens` and a `summary`.
+    """Frozen DINOv2-small: `pixels`, of `ENCODER_SIZE`, to `tokens`, a `summary` and `middle`.
 
     The first token describes the whole photo; one for each patch follows, row by row.
     """
@@ -113,9 +117,9 @@ class Bundle:
     def draft(cls, folder: Path, manifest: Manifest) -> Self:
         """A bundle whose files may not all be written yet."""
         encoder = _encoder(folder, manifest.encoder_sha256)
-        if manifest.role == "grader":
-            return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256, encoder))
-        return cls(folder, manifest, Graph(folder / GRAPH_FILE, manifest.sha256), encoder)
+        lender = encoder if manifest.role in ("grader", "conditions") else None
+        graph = Graph(folder / GRAPH_FILE, manifest.sha256, lender)
+        return cls(folder, manifest, graph, None if manifest.role == "grader" else encoder)
 
     @staticmethod
     @cache

@@ -8,6 +8,8 @@ from cuspid.bundle.runtime import ENCODER_SIZE, ENCODER_WIDTH
 from cuspid.networks.backbones import Normalise, create_backbone
 
 BACKBONE = "vit_small_patch14_dinov2.lvd142m"
+BRANCH_AT = 8
+"""Of 12 blocks. A model that adapts the later ones shares the work of these."""
 SUMMARISED = (3, 6, 9, 12)
 SUMMARY_WIDTH = 2 * len(SUMMARISED) * ENCODER_WIDTH
 
@@ -17,6 +19,7 @@ class Encoder(nn.Module):
 
     `summary` is the mean and spread of the patches at several depths. The earlier ones keep the
     colour and texture that the last has learned to ignore.
+    `middle` is the tokens after block `BRANCH_AT`.
     """
 
     def __init__(self) -> None:
@@ -33,13 +36,15 @@ class Encoder(nn.Module):
         depths = []
         for depth, block in enumerate(vit.blocks, start=1):
             tokens = block(tokens)
+            if depth == BRANCH_AT:
+                middle = tokens
             if depth in SUMMARISED:
                 depths.append(functional.layer_norm(tokens[:, 1:], (ENCODER_WIDTH,)))
         summary = []
         for patches in depths:
             mean = patches.mean(1)
             summary += [mean, ((patches * patches).mean(1) - mean * mean).clamp(min=0).sqrt()]
-        return {"tokens": vit.norm(tokens), "summary": torch.cat(summary, dim=1)}
+        return {"tokens": vit.norm(tokens), "summary": torch.cat(summary, dim=1), "middle": middle}
 
 
 @torch.no_grad()

@@ -25,7 +25,9 @@ class Likeness(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, features: Tensor) -> Tensor:
-        opinion: Tensor = self.votes(self._kernel(self._embed(features)))
+        # Large votes cancel, which 16 bits cannot follow.
+        with torch.autocast(features.device.type, enabled=False):
+            opinion: Tensor = self.votes(self._kernel(self._embed(features)))
         return opinion
 
     def _embed(self, features: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from cuspid.bundle import Bundle, Graph
@@ -9,6 +10,7 @@ from cuspid.bundle.runtime import Arrays, encode
 from cuspid.photos import Box, Pixels
 
 _EVIDENCE_SIZE = 0.3  # share of the photo's width and height
+_BLUR = 1.2  # patches: a region that agrees outweighs one stray patch
 
 
 class Picture:
@@ -41,7 +43,7 @@ def check_conditions(model: Bundle, picture: Picture) -> Conditions:
     for index, label in enumerate(model.manifest.labels):
         probabilities[label] = round(float(outputs["probabilities"][0, index]), 4)
         if probabilities[label] >= model.manifest.thresholds[label]:
-            evidence = outputs["evidence"][0, ..., index]
+            evidence = cv2.GaussianBlur(outputs["evidence"][0, ..., index], (0, 0), _BLUR)
             peak = np.add(np.unravel_index(evidence.argmax(), evidence.shape), 0.5) / evidence.shape
             top, left = (peak - _EVIDENCE_SIZE / 2).clip(0, 1 - _EVIDENCE_SIZE).tolist()
             findings[label] = (left, top, left + _EVIDENCE_SIZE, top + _EVIDENCE_SIZE)

@@ -9,14 +9,14 @@ from torch import Tensor
 
 from cuspid.bundle import shipped_encoder
 from cuspid.bundle.runtime import ENCODER_FILE
-from cuspid.networks.second_look import BORROWED
+from cuspid.networks.adapters import BORROWED
 
 _QUANTISED = re.compile(r"/(blocks\.\d+)/(\w+)/(\w+)/Transpose_output_0_quantized")
 _RUNTIME_OPERATORS = "com.microsoft"
 
 
 def encoder_weights() -> dict[str, Tensor]:
-    """As floats, under the names that `SecondLook` has for them."""
+    """As floats, under the names that `adapted_vit` has for them."""
     stored, quantised = _read(shipped_encoder().path.read_bytes())
     weights = {name: torch.tensor(numpy_helper.to_array(each)) for name, each in stored.items()}
     return weights | {

@@ -1,6 +1,7 @@
-"""Training the conditions head on the frozen encoder, from photos with any number of labels."""
+"""Training the conditions head on the shipped encoder, from photos with any number of labels."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -17,20 +18,25 @@ from cuspid.datasets.groups import merge_copy_labels
 from cuspid.dental.terms import CONDITIONS
 from cuspid.errors import CuspidError
 from cuspid.evaluation import metrics
+from cuspid.networks.branch import Branch
 from cuspid.networks.conditions import ConditionsHead
 from cuspid.networks.encoder import BACKBONE
 from cuspid.networks.likeness import Likeness
 from cuspid.photos import Pixels, load_photo
 from cuspid.training import augment
+from cuspid.training.borrowing import encoder_weights
 from cuspid.training.recipe import Recipe
 from cuspid.training.task import Task, Tensors, in_threads, infer
 from cuspid.training.tokens import cached_encoding
 
+_INPUTS = ("tokens", "summary", "middle")
 _SURE = 4.0  # the logit that the whole-photo layer aims at
 _HEALTHY_SHARE = 0.03  # of healthy photos that any one condition may flag
 
 
 class ConditionsRecipe(Recipe):
+    adapters: bool = False
+    """Also train low-rank terms in the encoder's last blocks, for one more opinion."""
     prototypes: PositiveInt = 128
     orthogonality: float = Field(0.01, ge=0)
     views: PositiveInt = 3
@@ -50,17 +56,31 @@ class ConditionsRecipe(Recipe):
         return dataset
 
 
+_FROZEN = ConditionsRecipe(
+    name="conditions",
+    backbone=BACKBONE,
+    epochs=30,
+    batch_size=32,
+    learning_rate=2e-3,
+    weight_decay=0.1,
+    keep="last",
+    fractions=(0.76, 0.12, 0.12),
+)
 RECIPES = [
-    ConditionsRecipe(
-        name="conditions",
-        backbone=BACKBONE,
-        epochs=30,
-        batch_size=32,
-        learning_rate=2e-3,
-        weight_decay=0.1,
-        keep="last",
-        fractions=(0.76, 0.12, 0.12),
-    )
+    _FROZEN,
+    _FROZEN.changed(
+        {
+            "name": "conditions-adapted",
+            "adapters": True,
+            "epochs": 7,
+            "batch_size": 16,
+            "learning_rate": 1.5e-3,
+            "clip_norm": 2,
+            "cpu_bfloat16": True,
+            "views": 5,
+            "patches": 112,
+        }
+    ),
 ]
 
 
@@ -80,14 +100,24 @@ class ConditionsTask(Task[ConditionsRecipe]):
         known = {*self.dataset.classes, *(self.start.manifest.labels if self.start else ())}
         return tuple(condition for condition in CONDITIONS if condition in known)
 
+    @cached_property
+    def _has_branch(self) -> bool:
+        """A starting model's branch is kept, even by a recipe that does not train it."""
+        inherited = self.start is not None and "middle" in self.start.graph.input_names
+        return self.recipe.adapters or (inherited and not self._learns_whole)
+
     def network(self) -> nn.Module:
-        return ConditionsHead(len(self.labels), self.recipe.prototypes, self.recipe.dropout)
+        recipe = self.recipe
+        branch = Branch(len(self.labels), encoder_weights()) if self._has_branch else None
+        if branch and not recipe.adapters:
+            branch.requires_grad_(False)
+        return ConditionsHead(len(self.labels), recipe.prototypes, recipe.dropout, branch)
 
     def prepare(self, network: nn.Module) -> None:
         assert isinstance(network, ConditionsHead)
         self.train, self.truth = self._encoded("train", self.recipe.views)
         valid, self.valid_truth = self._encoded("valid", 1)
-        self.valid = [valid[name].astype(np.float32) for name in ("tokens", "summary")]
+        self.valid = [valid[name].astype(np.float32) for name in _INPUTS]
         if not self.start:
             some = self.train["tokens"][:: 1 + len(self.truth) // 100, 1:]
             patches = torch.tensor(some).flatten(0, 1).float()
@@ -104,7 +134,10 @@ class ConditionsTask(Task[ConditionsRecipe]):
             pixels = load_photo(sample.path, self.preprocessing.detail).pixels
             random = np.random.default_rng([self.recipe.seed, int(pixels.sum())])
             pictures = [pixels, *(_view(pixels, random) for _ in range(views - 1))]
-            return joined([cached_encoding(each) for each in pictures])
+            outputs = joined([cached_encoding(each) for each in pictures])
+            if not self._has_branch:  # it would only fill memory
+                outputs["middle"] = outputs["middle"][..., :1].copy()
+            return outputs
 
         samples = self.dataset.part(part)
         truth = np.array([[label in each.labels for label in self.labels] for each in samples])
@@ -142,19 +175,23 @@ class ConditionsTask(Task[ConditionsRecipe]):
         return {
             "tokens": tokens[np.ix_(drawn, rows)],
             "summary": self.train["summary"][drawn],
+            "middle": self.train["middle"][np.ix_(drawn, rows)],
             "truth": self.truth[examples].astype(np.float32),
         }
 
     def loss(self, network: nn.Module, batch: Tensors) -> Tensor:
-        outputs, truth = network(batch["tokens"].float(), batch["summary"]), batch["truth"]
-        logits, diseased = outputs["logits"].float(), truth.amax(1, keepdim=True)
+        outputs = network(*(batch[name].float() for name in _INPUTS))
+        errors = [self._error(logits, batch["truth"]) for logits in outputs["logits"]]
+        overlap: Tensor = self.recipe.orthogonality * outputs["orthogonality"]
+        return torch.stack(errors).sum() + overlap
+
+    def _error(self, logits: Tensor, truth: Tensor) -> Tensor:
+        diseased = truth.amax(1, keepdim=True)
         weights = 1 - (1 - self.recipe.absent_weight) * diseased * (1 - truth)
         present = functional.binary_cross_entropy_with_logits(logits, 0.01 + 0.96 * truth, weights)
         # The condition that a photo was filed under should also come first.
         shares = truth / truth.sum(1, keepdim=True).clamp(min=1)
-        first = functional.cross_entropy(logits, shares)
-        overlap: Tensor = self.recipe.orthogonality * outputs["orthogonality"]
-        return 4 * present + 0.5 * first + overlap
+        return 4 * present + 0.5 * functional.cross_entropy(logits, shares)
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         probabilities, truth = infer(network, *self.valid)["probabilities"], self.valid_truth

@@ -14,7 +14,7 @@ from cuspid.bundle import Bundle, Manifest
 from cuspid.bundle.runtime import GRAPH_FILE, Arrays, file_sha256
 from cuspid.errors import CuspidError
 from cuspid.files import write_atomically
-from cuspid.networks.second_look import BORROWED
+from cuspid.networks.adapters import BORROWED
 from cuspid.training.task import infer
 
 PARITY_TOLERANCE = 2e-3
