@@ -95,6 +95,7 @@ def test_conditions_are_scored_on_originals_with_the_labels_of_all_copies(photo)
     assert len(result.cases) == 4
     assert values(result, "top_is_true", "healthy_left_clear", "diseased_flagged") == [0.5] * 3
     assert values(result, "sensitivity/caries", "specificity/ulcer") == [0, 0.5]
+    assert values(result, "ece/caries", "ece/ulcer") == [0.275, 0.4]
     assert "braces" in result.notes[0]
 
 

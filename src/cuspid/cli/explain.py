@@ -9,7 +9,7 @@ import typer
 def explain(
     paths: Annotated[list[Path], typer.Argument(help="Photos, or folders of them.")],
     model: Annotated[
-        str, typer.Option(metavar="RUN", help="A run of the dchp or the conditions recipe.")
+        str, typer.Option(metavar="RUN", help="A run of the dchp or a conditions recipe.")
     ] = "conditions",
     label: Annotated[str | None, typer.Option(help="Explain this label, not the answer.")] = None,
     out: Annotated[

@@ -53,7 +53,7 @@ def check_explainable(bundle: Bundle) -> None:
     if not names & {"contributions", "prototype_evidence"}:
         raise CuspidError(
             f"{bundle.manifest.name} has no prototypes to explain it. Give a run of the dchp or "
-            "the conditions recipe."
+            "a conditions recipe."
         )
 
 

@@ -99,12 +99,16 @@ def condition_figures(scores: Scores, thresholds: Array, weights: Array) -> dict
     top_is_true = truth[np.arange(len(truth)), scores.probabilities.argmax(1)]
     sensitivity = metrics.ratio(weights @ (flagged & truth), weights @ truth)
     specificity = metrics.ratio(weights @ (~flagged & ~truth), weights @ ~truth)
+    columns = zip(truth.T, scores.probabilities.T, strict=True)
+    errors = np.stack([metrics.calibration_error(*column, weights) for column in columns], -1)
     return {
         "top_is_true": metrics.mean(top_is_true, weights * diseased),
         "healthy_left_clear": metrics.mean(~any_flagged, weights * ~diseased),
         "diseased_flagged": metrics.mean(any_flagged, weights * diseased),
+        "ece": metrics.macro(errors),
         **each_label("sensitivity", scores.labels, sensitivity),
         **each_label("specificity", scores.labels, specificity),
+        **each_label("ece", scores.labels, errors),
         **ranking_figures(scores, weights),
     }
 
