@@ -21,7 +21,7 @@ from cuspid.screening.teeth import likeliest_decay
 
 DECAYED_FROM = 0.85
 """Stricter than for one tooth in one photo: a healthy mouth gives some fifty chances to err."""
-DEEP_FROM = 0.6
+DEEP_FROM = 0.5
 """Or this probability of a deep cavity, which is worse to miss and less like a stain."""
 SMALLEST_CLEAR_TOOTH = 24
 """Pixels, along the shorter side of its box."""
