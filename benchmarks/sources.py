@@ -2,7 +2,7 @@
 
     python benchmarks/sources.py RUN SOURCE...
 
-RUN is a run of the conditions recipe. It is trained again without each SOURCE, a folder of its
+RUN is a run of a conditions recipe. It is trained again without each SOURCE, a folder of its
 photos, and then shown that folder's healthy ones.
 """
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from cuspid.api.train import train
     from cuspid.web.serve import serve
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "CuspidError",
     "audit",
