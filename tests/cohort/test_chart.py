@@ -121,7 +121,8 @@ def test_untrusted_photos_clear_nobody_and_accuse_nobody(photos):
     assert set(states.values()) <= {"uncertain", "not_seen"}
 
 
+@pytest.mark.parametrize("decay", [0.6, 0.7])
 @pytest.mark.parametrize(("deep", "state"), [(True, "decayed"), (False, "uncertain")])
-def test_a_deep_cavity_needs_less_proof_than_early_decay(deep, state):
-    assert entry(36, photo("lower", tooth(36, 0.7, deep))).state == state
-    assert record([photo("lower", tooth(None, 0.7, deep))]).unnumbered[0].state == state
+def test_a_deep_cavity_needs_less_proof_than_early_decay(decay, deep, state):
+    assert entry(36, photo("lower", tooth(36, decay, deep))).state == state
+    assert record([photo("lower", tooth(None, decay, deep))]).unnumbered[0].state == state

@@ -7,12 +7,12 @@ import torch
 from drawn_classes import groups_of
 
 import cuspid
-from cuspid.bundle import Bundle
+from cuspid.bundle import Bundle, Graph, shipped_encoder
 from cuspid.datasets import Dataset
 from cuspid.networks.branch import Branch
 from cuspid.photos.phantom import Phantom
 from cuspid.training import export
-from cuspid.training.borrowing import encoder_weights
+from cuspid.training.borrowing import borrowing, encoder_weights
 from cuspid.training.registry import create_task, find_recipe
 from cuspid.training.task import infer
 
@@ -46,14 +46,13 @@ def test_the_shipped_model_is_recovered(encoded, tmp_path):
     recipe = find_recipe("conditions").changed({"start_from": "shipped"})
     network = create_task(recipe, Dataset(tmp_path, (), ())).network()
     export.load_weights(network, bundle.graph.path)
+    again = borrowing(export.to_onnx(network, encoded, {}))
+    (tmp_path / "again.onnx").write_bytes(again.SerializeToString())
     shipped = bundle.run(**encoded)["context"]
-
-    def gap():
-        return abs(infer(network, *encoded.values())["context"] - shipped).max()
-
-    assert gap() < 0.1  # not 0: the bundle multiplies in integers
-    network.branch = None
-    assert gap() > 0.3
+    recovered = Graph(tmp_path / "again.onnx", lender=shipped_encoder()).run(**encoded)["context"]
+    np.testing.assert_allclose(recovered, shipped, atol=1e-3)
+    # Integer products change the logits little.
+    np.testing.assert_allclose(infer(network, *encoded.values())["context"], shipped, atol=0.1)
 
 
 def test_adapters_learn_and_the_frozen_recipe_keeps_them_as_they_are(conditions_data, tmp_path):
