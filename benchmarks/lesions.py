@@ -7,24 +7,16 @@ sound are counted. To compare with, a disc of the outline's area is put in the m
 """
 
 import argparse
-from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 import cuspid
 from cuspid.datasets import read_dataset
 from cuspid.datasets.grades import labelled_teeth
 from cuspid.screening.boxes import match_boxes
-
-
-def filled(outlines: Iterable[ArrayLike], size: tuple[int, int]) -> NDArray[np.uint8]:
-    mask = np.zeros(size[::-1], np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(mask, [np.rint(outline).astype(np.int32)], (1,))
-    return mask
+from cuspid.training.augment import mask_of
 
 
 def main() -> None:
@@ -46,8 +38,8 @@ def main() -> None:
                 continue
             decayed += 1
             if tooth.lesions:
-                true = filled((outline * size for _, outline in teeth[at].lesions), size)
-                said = filled(tooth.lesions, size)
+                true = mask_of((outline * size for _, outline in teeth[at].lesions), size)
+                said = mask_of(map(np.array, tooth.lesions), size)
                 middle = np.reshape(tooth.box, (2, 2)).mean(0).astype(int).tolist()
                 disc = cv2.circle(0 * said, middle, round((said.sum() / np.pi) ** 0.5), (1,), -1)
                 common = np.array([(true & said).sum(), (true & disc).sum()])

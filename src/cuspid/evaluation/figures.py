@@ -1,6 +1,6 @@
 """The named figures of each kind of model, from plain arrays. See `metrics` for `weights`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,7 @@ def ranking_figures(scores: Scores, weights: Array) -> dict[str, Array]:
     """AUROC and average precision of each label against the rest, and their means."""
     figures: dict[str, Array] = {}
     for name, metric in (("auroc", metrics.auroc), ("ap", metrics.average_precision)):
-        columns = zip(scores.truth.T, scores.probabilities.T, strict=True)
-        values = np.stack([metric(truth, column, weights) for truth, column in columns], -1)
+        values = _of_each_column(metric, scores, weights)
         figures |= {
             f"macro_{name}": metrics.macro(values),
             **each_label(name, scores.labels, values),
@@ -99,8 +98,7 @@ def condition_figures(scores: Scores, thresholds: Array, weights: Array) -> dict
     top_is_true = truth[np.arange(len(truth)), scores.probabilities.argmax(1)]
     sensitivity = metrics.ratio(weights @ (flagged & truth), weights @ truth)
     specificity = metrics.ratio(weights @ (~flagged & ~truth), weights @ ~truth)
-    columns = zip(truth.T, scores.probabilities.T, strict=True)
-    errors = np.stack([metrics.calibration_error(*column, weights) for column in columns], -1)
+    errors = _of_each_column(metrics.calibration_error, scores, weights)
     return {
         "top_is_true": metrics.mean(top_is_true, weights * diseased),
         "healthy_left_clear": metrics.mean(~any_flagged, weights * ~diseased),
@@ -115,3 +113,10 @@ def condition_figures(scores: Scores, thresholds: Array, weights: Array) -> dict
 
 def each_label(metric: str, labels: Sequence[str], values: Array) -> dict[str, Array]:
     return {f"{metric}/{label}": values[..., index] for index, label in enumerate(labels)}
+
+
+def _of_each_column(
+    metric: Callable[[Array, Array, Array], Array], scores: Scores, weights: Array
+) -> Array:
+    columns = zip(scores.truth.T, scores.probabilities.T, strict=True)
+    return np.stack([metric(truth, column, weights) for truth, column in columns], -1)

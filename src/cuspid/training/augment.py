@@ -1,5 +1,7 @@
 """Random changes of pose, light and sharpness that leave a photo's meaning as it is."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,14 @@ def placement(pose: Matrix, centre: Matrix, zoom: float | Matrix) -> Matrix:
 
 def moved(points: Matrix, matrix: Matrix) -> Matrix:
     return points @ matrix[:, :2].T + matrix[:, 2]
+
+
+def mask_of(outlines: Iterable[Matrix], size: tuple[int, int]) -> NDArray[np.uint8]:
+    """1 inside any of the outlines, which are in pixels of a picture of (width, height)."""
+    mask = np.zeros(size[::-1], np.uint8)
+    for outline in outlines:  # one by one, or their overlaps would be left out
+        cv2.fillPoly(mask, [outline.round().astype(np.int32)], (1,))
+    return mask
 
 
 def warp(

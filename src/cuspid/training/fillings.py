@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cuspid.training.augment import Matrix
+from cuspid.training.augment import mask_of
 from cuspid.training.tooth_crops import ToothCrop
 
 Field = NDArray[np.float32]
@@ -33,14 +33,14 @@ def filled(tooth: ToothCrop, random: np.random.Generator) -> ToothCrop:
         coarse = random.standard_normal((cells, cells), np.float32)
         return np.asarray(cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC))
 
-    lesions = _drawn([outline for _, outline in tooth.lesions], side)
+    lesions = mask_of([outline * side for _, outline in tooth.lesions], (side, side))
     away = cv2.distanceTransform(1 - lesions, cv2.DIST_L2, 3) / side
     inside = random.uniform(0.035, 0.075) - cv2.GaussianBlur(away, (0, 0), side / 50)
     inside += 0.006 * noise(14)
     cover = (inside * side / random.uniform(1, 2.5)).clip(0, 1)[..., None]
 
     # Metal has no colour of its own: it shows the light, and reflects the mouth.
-    light = np.quantile(pixels[_drawn([tooth.tooth], side) > 0], 0.8, axis=0)
+    light = np.quantile(pixels[mask_of([tooth.tooth * side], (side, side)) > 0], 0.8, axis=0)
     light = light.mean() * (light / light.mean()) ** random.uniform(0.2, 1)
     tint = _GUM ** (random.uniform(0, 0.9) + 0.25 * noise(4))[..., None]
     relief = 0.25 * noise(6) + 0.2 * noise(16) + random.uniform(0, 0.12) * noise(side // 2)
@@ -53,10 +53,3 @@ def filled(tooth: ToothCrop, random: np.random.Generator) -> ToothCrop:
     enamel = pixels + shadow * (0.6 * pixels.mean(2, keepdims=True) - pixels)
     painted = (enamel + cover * (metal - enamel)).clip(0, 255).astype(np.uint8)
     return replace(tooth, pixels=painted, grade=0, lesions=())
-
-
-def _drawn(outlines: list[Matrix], side: int) -> NDArray[np.uint8]:
-    mask = np.zeros((side, side), np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(mask, [(outline * side).round().astype(np.int32)], (1,))
-    return mask

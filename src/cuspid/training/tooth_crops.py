@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +10,7 @@ from cuspid.datasets.grades import LabelledTooth, labelled_teeth
 from cuspid.networks.grader import MAP_STRIDE
 from cuspid.photos import Pixels, crop, load_photo, resize
 from cuspid.screening.examine import DETAIL
-from cuspid.training.augment import Matrix, moved
+from cuspid.training.augment import Matrix, mask_of, moved
 
 ROOM = 0.3
 """The share of a tooth's box that is kept on each side of it."""
@@ -29,10 +28,10 @@ class ToothCrop:
 
     def maps(self, size: int, placement: Matrix = _IN_PLACE) -> NDArray[np.float32]:
         """Where the tooth, its caries and its cavities lie, in the cells of the grader's maps."""
-        maps = np.zeros((3, size, size), np.uint8)
-        for kind, outline in () if self.tooth is None else ((0, self.tooth), *self.lesions):
-            corners = (moved(outline, placement) * size).round().astype(np.int32)
-            cv2.fillPoly(maps[min(kind, 2)], [corners], (1,))
+        drawn = () if self.tooth is None else ((0, self.tooth), *self.lesions)
+        placed = [(min(kind, 2), moved(outline, placement) * size) for kind, outline in drawn]
+        layers = ([outline for kind, outline in placed if kind == layer] for layer in range(3))
+        maps = np.stack([mask_of(outlines, (size, size)) for outlines in layers])
         cells = maps.reshape(3, size // MAP_STRIDE, MAP_STRIDE, -1, MAP_STRIDE).mean((2, 4))
         # A thin fissure fills little of its cell, and marks it all the same.
         return np.asarray((cells * np.array([1, 5, 3])[:, None, None]).clip(max=1), np.float32)
